@@ -22,7 +22,7 @@ const (
 	escapeToHost     = "AML.T0105" // Escape to Host
 )
 
-// Each rule also needs a page, pages/NAME.md.
+// Each rule also needs a page, docs/rules/NAME.md.
 var catalogue = []Rule{
 	{
 		Name:             "code-injection",

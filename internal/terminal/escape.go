@@ -5,8 +5,6 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"golang.org/x/text/width"
 )
 
 // Escape returns text as one line that shows what it holds. Control characters
@@ -28,11 +26,20 @@ func Escape(text string) string {
 		}
 		at += size
 	}
-	if copied == 0 {
-		return text
-	}
-	return out.String() + text[copied:]
+	return defuseMarker(out.String() + text[copied:])
 }
+
+// Inert returns a finished line that a GitHub Actions runner does not take for
+// a workflow command. Runners read every step's output, whatever its format.
+func Inert(line string) string {
+	if rest := strings.TrimLeftFunc(line, unicode.IsSpace); strings.HasPrefix(rest, "::") {
+		line = line[:len(line)-len(rest)] + `\x3a` + rest[1:]
+	}
+	return defuseMarker(line)
+}
+
+// defuseMarker respells the older command marker, which works mid-line.
+func defuseMarker(text string) string { return strings.ReplaceAll(text, "##[", `##\x5b`) }
 
 // Hidden reports whether r acts on the display instead of appearing on it.
 func Hidden(r rune) bool {
@@ -56,26 +63,4 @@ func spell(r rune, size int) string {
 		return fmt.Sprintf(`\u%04x`, r)
 	}
 	return fmt.Sprintf(`\U%08x`, r)
-}
-
-// Width returns how many columns escaped, unpainted text takes.
-func Width(text string) int {
-	columns := 0
-	for _, r := range text {
-		columns += runeWidth(r)
-	}
-	return columns
-}
-
-func runeWidth(r rune) int {
-	if r < utf8.RuneSelf {
-		return 1
-	}
-	if unicode.In(r, unicode.Mn, unicode.Me) {
-		return 0
-	}
-	if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-		return 2
-	}
-	return 1
 }
