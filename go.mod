@@ -3,8 +3,10 @@ module github.com/agentlint/agentlint
 go 1.26.0
 
 require (
+	github.com/agnivade/levenshtein v1.2.2 // indirect
 	github.com/bmatcuk/doublestar/v4 v4.10.7 // indirect
 	github.com/dlclark/regexp2/v2 v2.13.3 // indirect
+	github.com/git-pkgs/gitignore v1.4.0 // indirect
 	github.com/go-python/gpython v0.2.0 // indirect
 	github.com/mattn/go-runewidth v0.0.13 // indirect
 	github.com/modelcontextprotocol/go-sdk v1.8.0 // indirect
