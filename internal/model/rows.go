@@ -65,18 +65,20 @@ type Sanitizer struct {
 
 // A Function says what a call computes, in the vocabulary of Op.
 type Function struct {
-	Language string   `toml:"language"`
-	Call     []string `toml:"call"`
-	Op       Op       `toml:"op"`
-	Args     []string `toml:"args"`  // the operands, in the order that Op defines
-	Value    string   `toml:"value"` // a constant that some ops take
+	Language  string   `toml:"language"`
+	Call      []string `toml:"call"`
+	Attribute []string `toml:"attribute"` // properties, whose one operand is the receiver
+	Op        Op       `toml:"op"`
+	Args      []string `toml:"args"`  // the operands, in the order that Op defines
+	Value     string   `toml:"value"` // a constant that some ops take
 }
 
 // Returns gives the type of a call's result.
 type Returns struct {
-	Language string   `toml:"language"`
-	Call     []string `toml:"call"`
-	Type     string   `toml:"type"`
+	Language  string   `toml:"language"`
+	Call      []string `toml:"call"`
+	Attribute []string `toml:"attribute"`
+	Type      string   `toml:"type"`
 }
 
 // A Callback describes a call that calls, or binds, one of its operands.

@@ -1,0 +1,57 @@
+// Package limit holds the bounds of the analysis, each with its reason. Apart
+// from the parser's, they count steps, so results never depend on the machine.
+// It is not a public API.
+package limit
+
+// Syntax. A file past one of these is refused by name.
+const (
+	// Brackets and Indents are above CPython's own limits of 200 and 100.
+	Brackets = 256
+	Indents  = 128
+	// TreeDepth admits a chain of that many operators and bounds recursion.
+	TreeDepth = 20_000
+	// ParseMicros stops tree-sitter's error recovery, which has no step
+	// counter and can take quadratic time. Valid files need under a second.
+	ParseMicros = 20_000_000
+)
+
+// Linking.
+const (
+	// Objects bounds what one value may refer to. Registries can be larger,
+	// but tools are sources by declaration and need no dispatcher.
+	Objects = 48
+	// Containers bounds the lists and dicts among those objects, which
+	// otherwise crowd out functions in a shared helper's parameter.
+	Containers = 6
+	// NameSegments bounds the name of something outside the project.
+	NameSegments = 9
+	// Guesses is how many definitions may fit a method of an unknown receiver.
+	Guesses = 3
+)
+
+// The search.
+const (
+	// Selectors is how deep a query looks into records. Deeper ones lose the innermost.
+	Selectors = 4
+	// Prefix is how much of a template's text is kept to place a hole in it.
+	Prefix = 4096
+	// QueriesPerValue bounds the states in which one value is followed.
+	QueriesPerValue = 400
+	// Queries and QueriesPerInstr bound the whole search.
+	Queries         = 200_000
+	QueriesPerInstr = 2
+	// Alternatives bounds the constants, or the word lists, that one value may be.
+	Alternatives = 16
+)
+
+// Guards.
+const (
+	// Depth bounds the calls that a guard or a constant is followed through.
+	Depth = 6
+	// Origins bounds the values that one tested value is traced back to.
+	Origins = 24
+	// ProbeSteps bounds one evaluation of a validator on one probe.
+	ProbeSteps = 60_000
+	// ProbeSettings bounds the operator settings under which a validator is tried.
+	ProbeSettings = 48
+)

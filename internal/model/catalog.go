@@ -1,0 +1,192 @@
+package model
+
+import (
+	"bytes"
+	"cmp"
+	"embed"
+	"fmt"
+	"io/fs"
+	"regexp"
+	"slices"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+//go:embed library/*.toml
+var library embed.FS
+
+// Library returns the built-in rows that say what ordinary calls compute.
+func Library() []Rows { return MustLoad(library, "library/*.toml") }
+
+// MustLoad decodes embedded files. It panics on a malformed one: tests load
+// and validate them all, so users never see that.
+func MustLoad(files fs.FS, glob string) []Rows {
+	paths, _ := fs.Glob(files, glob)
+	all := make([]Rows, len(paths))
+	for i, path := range paths {
+		data, err := fs.ReadFile(files, path)
+		if err == nil {
+			err = toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&all[i])
+		}
+		if err != nil {
+			panic(fmt.Sprintf("%s: %v", path, err))
+		}
+	}
+	return all
+}
+
+// A Match is every row that applies to a name.
+type Match struct {
+	Decorators []*Entry
+	Registrars []*Entry
+	Bases      []*Entry
+	Sources    []*Source
+	TypeSource *Source
+	Sinks      []*Sink
+	Sanitizers []*Sanitizer
+	Function   *Function
+	Property   *Function
+	Returns    string
+	Holds      string // the type of an attribute
+	Callback   *Callback
+}
+
+// A Catalog indexes the rows of one language. It is not safe for concurrent use.
+type Catalog struct {
+	Attributes Table[*Source] // sources by the end of an attribute chain
+	Parameters []*Source
+
+	decorators, registrars, bases Table[*Entry]
+	sources, types                Table[*Source]
+	sinks                         Table[*Sink]
+	sanitizers                    Table[*Sanitizer]
+	functions, properties         Table[*Function]
+	returns, holds                Table[*Returns]
+	callbacks                     Table[*Callback]
+
+	matches  [2]map[string]*Match
+	regexps  map[string]*regexp.Regexp
+	operands map[string]Operand
+}
+
+// NewCatalog indexes the rows that apply to a language. Earlier rows win.
+func NewCatalog(language string, files []Rows) *Catalog {
+	c := &Catalog{matches: [2]map[string]*Match{{}, {}}, regexps: map[string]*regexp.Regexp{}, operands: map[string]Operand{}}
+	for _, f := range files {
+		applies := func(own string) bool { return cmp.Or(own, f.Language, language) == language }
+		for i := range f.Entries {
+			if e := &f.Entries[i]; applies(e.Language) {
+				c.decorators.Add(e.Decorator, e)
+				c.registrars.Add(e.Call, e)
+				c.bases.Add(e.Base, e)
+			}
+		}
+		for i := range f.Sources {
+			if s := &f.Sources[i]; applies(s.Language) {
+				c.addSource(s)
+			}
+		}
+		for i := range f.Sinks {
+			if s := &f.Sinks[i]; applies(s.Language) {
+				c.sinks.Add(s.Call, s)
+			}
+		}
+		for i := range f.Sanitizer {
+			if s := &f.Sanitizer[i]; applies(s.Language) {
+				c.sanitizers.Add(s.Call, s)
+			}
+		}
+		for i := range f.Functions {
+			if fn := &f.Functions[i]; applies(fn.Language) {
+				c.functions.Add(fn.Call, fn)
+				c.properties.Add(fn.Attribute, fn)
+			}
+		}
+		for i := range f.Returns {
+			if r := &f.Returns[i]; applies(r.Language) {
+				c.returns.Add(r.Call, r)
+				c.holds.Add(r.Attribute, r)
+			}
+		}
+		for i := range f.Callbacks {
+			if b := &f.Callbacks[i]; applies(b.Language) {
+				c.callbacks.Add(b.Call, b)
+			}
+		}
+	}
+	return c
+}
+
+func (c *Catalog) addSource(s *Source) {
+	c.sources.Add(s.Call, s)
+	c.types.Add(s.Type, s)
+	for _, chain := range s.Attribute {
+		c.Attributes.Add([]string{"**." + chain}, s)
+	}
+	if s.Parameter != "" {
+		c.Parameters = append(c.Parameters, s)
+	}
+}
+
+// Match returns the rows for a name; outside is false for a project's own definition.
+func (c *Catalog) Match(name string, outside bool) *Match {
+	memo := c.matches[0]
+	if outside {
+		memo = c.matches[1]
+	}
+	if m := memo[name]; m != nil {
+		return m
+	}
+	q := NewName(name, outside)
+	m := &Match{
+		Decorators: c.decorators.Find(q),
+		Registrars: c.registrars.Find(q),
+		Bases:      c.bases.Find(q),
+		Sources:    c.sources.Find(q),
+		TypeSource: first(c.types.Find(q)),
+		Sinks:      slices.Compact(c.sinks.Find(q)),
+		Sanitizers: c.sanitizers.Find(q),
+		Function:   first(c.functions.Find(q)),
+		Property:   first(c.properties.Find(q)),
+		Callback:   first(c.callbacks.Find(q)),
+	}
+	if r := first(c.returns.Find(q)); r != nil {
+		m.Returns = r.Type
+	}
+	if r := first(c.holds.Find(q)); r != nil {
+		m.Holds = r.Type
+	}
+	memo[name] = m
+	return m
+}
+
+// HasProperty reports whether any row describes an attribute of this name.
+func (c *Catalog) HasProperty(name string) bool { return c.properties.Knows(name) }
+
+// HasFunction reports whether any row describes a call of this name.
+func (c *Catalog) HasFunction(name string) bool { return c.functions.Knows(name) }
+
+// Regexp compiles a validated row's expression, ignoring case.
+func (c *Catalog) Regexp(expr string) *regexp.Regexp {
+	if c.regexps[expr] == nil {
+		c.regexps[expr] = regexp.MustCompile("(?i)" + expr)
+	}
+	return c.regexps[expr]
+}
+
+// Operand parses a validated row's operand.
+func (c *Catalog) Operand(text string) Operand {
+	o, seen := c.operands[text]
+	if !seen {
+		o, _ = ParseOperand(text)
+		c.operands[text] = o
+	}
+	return o
+}
+
+func first[T any](rows []*T) *T {
+	if len(rows) == 0 {
+		return nil
+	}
+	return rows[0]
+}
