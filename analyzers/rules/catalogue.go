@@ -9,8 +9,8 @@ const (
 
 // OWASP Top 10 for Agentic Applications.
 const (
-	toolMisuse    = "ASI02" // Tool Misuse and Exploitation
-	codeExecution = "ASI05" // Unexpected Code Execution
+	toolMisuse    = "ASI02:2026" // Tool Misuse and Exploitation
+	codeExecution = "ASI05:2026" // Unexpected Code Execution
 )
 
 // MITRE ATLAS techniques.
