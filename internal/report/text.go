@@ -56,7 +56,7 @@ func (p *printer) finding(f *Finding) {
 	style := severityStyle(severity)
 	grade := string(severity)
 	if f.Confidence != finding.High {
-		grade += fmt.Sprintf(", %s confidence", f.Confidence)
+		grade += fmt.Sprintf(" severity, %s confidence", f.Confidence)
 	}
 	// The heading is never wrapped: editors and grep take it as one line.
 	place := fmt.Sprintf("%s:%d", p.place(f.Span), f.Span.From().Column)
@@ -65,10 +65,10 @@ func (p *printer) finding(f *Finding) {
 	p.excerpt(f.Span, prose(f.Label), style)
 	p.rows(slices.Concat(traceRows(f), relatedRows(f.Related)))
 
-	p.note("open", hazardList(f))
-	if f.Witness != "" {
-		p.note("e.g.", prose(f.Witness))
+	if len(f.Hazards) > 0 {
+		p.note("hole", "lets through  "+hazardList(f))
 	}
+	p.note("e.g.", prose(f.Witness))
 	for _, c := range f.Capabilities {
 		tag, text := "can't", c.Name
 		if c.Open {
