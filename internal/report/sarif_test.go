@@ -120,16 +120,17 @@ func TestALargeLogIsCutToSize(t *testing.T) {
 }
 
 // The multitool exits 0 and prints success whatever it finds, so its own log is
-// read. A log with an absolute path shows that GitHub's rules are running.
+// read. A log that breaks one rule of each kind shows that both kinds run.
 func TestMultitoolAcceptsSARIF(t *testing.T) {
 	multitool := prerequisite.Program(t, "sarif-multitool")
 	dir := t.TempDir()
+	spoil := strings.NewReplacer(`"tools.py"`, `"file:///tools.py"`, `"ruleIndex": 0`, `"ruleIndex": 999`)
 	logs := map[string]string{
 		"sample.sarif":  render(t, SARIF, sample()),
 		"awkward.sarif": render(t, SARIF, awkward()),
 		"hostile.sarif": render(t, SARIF, hostile()),
 		"empty.sarif":   render(t, SARIF, &Report{}),
-		"control.sarif": strings.ReplaceAll(render(t, SARIF, sample()), `"uri": "tools.py"`, `"uri": "file:///tools.py"`),
+		"control.sarif": spoil.Replace(render(t, SARIF, sample())),
 	}
 	args := []string{"validate"}
 	for name, text := range logs {
@@ -148,18 +149,18 @@ func TestMultitoolAcceptsSARIF(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	noticed := false
+	var noticed string
 	for _, result := range verdict.Runs[0].Results {
 		uri := *result.Locations[0].PhysicalLocation.ArtifactLocation.URI
 		switch {
 		case strings.HasSuffix(uri, "control.sarif"):
-			noticed = noticed || strings.HasPrefix(*result.RuleID, "GH")
+			noticed += " " + *result.RuleID
 		case *result.RuleID == "SARIF2005": // asks for a home page, and there is none yet
 		default:
 			t.Errorf("%s: %s %v", uri, *result.RuleID, result.Message.Arguments)
 		}
 	}
-	if !noticed {
-		t.Error("the multitool applied none of GitHub's rules to the broken log")
+	if !strings.Contains(noticed, " SARIF1") || !strings.Contains(noticed, " GH") {
+		t.Errorf("in the broken log the multitool noticed only%s", noticed)
 	}
 }
