@@ -124,7 +124,7 @@ func TestALargeLogIsCutToSize(t *testing.T) {
 func TestMultitoolAcceptsSARIF(t *testing.T) {
 	multitool := prerequisite.Program(t, "sarif-multitool")
 	dir := t.TempDir()
-	spoil := strings.NewReplacer(`"tools.py"`, `"file:///tools.py"`, `"ruleIndex": 0`, `"ruleIndex": 999`)
+	spoil := strings.NewReplacer(`"tools.py"`, `"file:///tools.py"`, `"$schema": "`+sarifSchema+`",`, "")
 	logs := map[string]string{
 		"sample.sarif":  render(t, SARIF, sample()),
 		"awkward.sarif": render(t, SARIF, awkward()),
