@@ -22,8 +22,9 @@ func InventoryMermaid(w io.Writer, r *Report) error {
 	}
 	seen := map[string]bool{}
 	for i, entry := range r.Entries {
-		p.line(fmt.Sprintf(`  e%d["%s<br/>%s, %s"]`, i,
-			mermaidText(clip(prose(entry.Name), maxNameColumns)), mermaidText(entry.Kind), mermaidText(p.place(entry.Span))))
+		name, place := clip(prose(entry.Name), maxNameColumns), toJSONPlace(entry.Span)
+		p.line(fmt.Sprintf(`  e%d["%s<br/>%s, %s:%d"]`,
+			i, mermaidText(name), mermaidText(entry.Kind), mermaidText(p.path(place.Path)), place.Line))
 		for _, reach := range entry.Reaches {
 			seen[reach.Capability] = true
 		}
@@ -62,6 +63,8 @@ func sinksByVerdict(entry finding.Entry, capability string) []int {
 // mermaidText writes all but plainly harmless characters as entity codes. A
 // label is parsed as Mermaid, then as Markdown, then as HTML, and the graph may
 // sit in a Markdown fence. An underscore is emphasis unless it is inside a word.
+// Even spaces and colons count: Mermaid looks for "direction TB" and
+// "style...:#" inside labels too.
 func mermaidText(text string) string {
 	runes := []rune(text)
 	word := func(i int) bool {
@@ -69,8 +72,8 @@ func mermaidText(text string) string {
 	}
 	var out strings.Builder
 	for i, r := range runes {
-		inner := (r == '_' || r == ':') && word(i-1) && word(i+1)
-		if word(i) || inner || strings.ContainsRune(" ./-", r) {
+		inner := r == '_' && word(i-1) && word(i+1)
+		if word(i) || inner || strings.ContainsRune("./-", r) {
 			out.WriteRune(r)
 		} else {
 			fmt.Fprintf(&out, "#%d;", r)

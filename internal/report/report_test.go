@@ -157,8 +157,8 @@ func TestFileNameCannotAddAnnotationProperties(t *testing.T) {
 
 func TestNamesCannotLeaveAMermaidLabel(t *testing.T) {
 	node := strings.Split(render(t, InventoryMermaid, hostile()), "\n")[1]
-	const text = `(#\d+;|[\w ./:-])+`
-	if !regexp.MustCompile(`^  e0\["` + text + `<br/>tool, ` + text + `"\]$`).MatchString(node) {
+	const text = `(#\d+;|[\w./-])+`
+	if !regexp.MustCompile(`^  e0\["` + text + `<br/>tool, ` + text + `:1"\]$`).MatchString(node) {
 		t.Errorf("got %q", node)
 	}
 }
