@@ -126,7 +126,8 @@ func decodePython(text []byte, hadBOM bool) ([]byte, error) {
 // ianaNames translates the codec names that Python has and IANA lacks.
 var ianaNames = map[string]string{
 	"latin": "latin1", "sjis": "shift_jis", "shiftjis": "shift_jis", "cp932": "shift_jis", "ms932": "shift_jis",
-	"mskanji": "shift_jis", "eucjp": "euc-jp", "ujis": "euc-jp", "euckr": "euc-kr", "cp949": "euc-kr", "uhc": "euc-kr",
+	"mskanji": "shift_jis", "iso2022jp": "iso-2022-jp", "eucjp": "euc-jp", "ujis": "euc-jp",
+	"euckr": "euc-kr", "cp949": "euc-kr", "uhc": "euc-kr",
 	"gb2312": "gbk", "euccn": "gbk", "cp950": "big5", "macroman": "macintosh", "cp874": "windows-874", "tis620": "windows-874",
 }
 

@@ -70,7 +70,7 @@ func readSource(abs, rel string) (*File, error) {
 	return Decode(rel, data)
 }
 
-var pythonShebang = regexp.MustCompile(`^#![^\r\n]*?[/\s]((python|pypy)[\d.]*[dtw]?|uv\s+run)(\s|$)`)
+var pythonShebang = regexp.MustCompile(`^#!([^\r\n]*[/ \t])?((python|pypy)[\d.]*[dtw]?|uv +run)(\s|$)`)
 
 func isPythonScript(name string) bool {
 	file, _, err := openRegular(name)
