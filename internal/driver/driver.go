@@ -121,7 +121,10 @@ func Run(ctx context.Context, options Options, engine Engine) (Outcome, error) {
 			return Outcome{}, err
 		}
 	}
-	_ = Write(ctx, r.Stderr, out.warnings.Bytes()) // there is nowhere left to report this
+	// A failure to write to stderr cannot be reported, and need not cost the results.
+	if err := Write(ctx, r.Stderr, out.warnings.Bytes()); err != nil && ctx.Err() != nil {
+		return Outcome{}, err
+	}
 	return out.Outcome, r.Deliver(ctx, out.results.Bytes())
 }
 

@@ -106,7 +106,7 @@ func appendTo(ctx context.Context, name string, data []byte) error {
 // replaced, not written through: the scanned repository may have planted it.
 func replace(name string, data []byte) error {
 	temporary := filepath.Join(filepath.Dir(name), ".agentlint-"+rand.Text()+".tmp")
-	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666) //nolint:gosec // the umask decides, as for any new file
+	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666) // the umask decides, as for any new file
 	if err != nil {
 		return err
 	}

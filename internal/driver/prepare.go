@@ -162,10 +162,10 @@ func (r *run) load(ctx context.Context) (err error) {
 		return err
 	}
 	c := r.contents
-	// A commit that holds only excluded files must pass its hook.
+	// A commit that holds only excluded files, or an R notebook, must pass its hook.
 	if len(c.NamedButLeftOut) > 0 ||
 		slices.ContainsFunc(c.Files, func(f *project.File) bool { return r.project.Selects(f.Path) }) ||
-		slices.ContainsFunc(c.Problems, func(p project.Problem) bool { return p.Skipped && r.project.Selects(p.Path) }) {
+		slices.ContainsFunc(c.Problems, func(p project.Problem) bool { return (p.Skipped || r.ForceExclude) && r.project.Selects(p.Path) }) {
 		return nil
 	}
 	message := "no Python or Go source file found in " + cmp.Or(strings.Join(r.Args, ", "), "the current folder")

@@ -130,8 +130,10 @@ func (r *run) addProblems(out *report.Report, aboutComments []finding.Problem) {
 	for _, p := range r.contents.Problems {
 		all = append(all, finding.Problem(p))
 	}
-	for _, path := range r.contents.NamedButLeftOut {
-		all = append(all, finding.Problem{Path: path, Message: "not scanned, because it is excluded"})
+	if !r.ForceExclude { // under a hook this is routine
+		for _, path := range r.contents.NamedButLeftOut {
+			all = append(all, finding.Problem{Path: path, Message: "not scanned, because it is excluded"})
+		}
 	}
 	all = append(all, r.result.Problems...)
 

@@ -20,7 +20,7 @@ type Pattern struct {
 // NewPattern parses a glob that is relative to an absolute folder.
 func NewPattern(folder, text string) (Pattern, error) {
 	glob := text
-	if filepath.IsAbs(glob) && within(folder, glob) {
+	if filepath.IsAbs(glob) && within(folder, filepath.Clean(glob)) {
 		glob = "/" + relative(folder, glob)
 	}
 	// A backslash is a separator everywhere, so one file serves every system.

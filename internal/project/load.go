@@ -42,7 +42,7 @@ type Contents struct {
 // Load reads the project's source files. It fails only if ctx is cancelled.
 func (p *Project) Load(ctx context.Context, options Options) (*Contents, error) {
 	c := &Contents{}
-	w := &walker{ctx: ctx, project: p, options: options, contents: c, found: map[string]bool{}}
+	w := &walker{ctx: ctx, project: p, options: options, contents: c, found: map[string]bool{}, ways: map[string]way{}}
 	names := w.walk()
 
 	files, errs := make([]*File, len(names)), make([]error, len(names))

@@ -183,7 +183,7 @@ func TestScripts(t *testing.T) {
 	wantFiles(t, c, "a b c")
 	wantProblems(t, c)
 
-	_, c = load(t, dir, Options{}, "named.cgi", "Makefile")
+	_, c = load(t, dir, Options{ForceExclude: true}, "named.cgi", "Makefile")
 	wantFiles(t, c, "a b c named.cgi")
 	wantProblems(t, c, "Makefile skipped=false not Python or Go")
 }

@@ -49,8 +49,8 @@ func Locate(ctx context.Context, cwd string, args []string, includeTests bool) (
 		scope := p.scopeOf(ctx, t, includeTests)
 		if t.file {
 			// A link is read under the name of the file that it points at.
-			if real, err := filepath.EvalSymlinks(t.abs); err == nil && within(scope, real) {
-				t.abs = real
+			if resolved, err := filepath.EvalSymlinks(t.abs); err == nil && within(scope, resolved) {
+				t.abs = resolved
 			}
 		}
 		p.targets = append(p.targets, t)
@@ -77,7 +77,7 @@ func parseTarget(cwd, arg string) (target, error) {
 	if filepath.Base(name) == "..." {
 		name = filepath.Dir(filepath.Clean(name))
 	}
-	if !filepath.IsAbs(name) {
+	if name = filepath.Clean(name); !filepath.IsAbs(name) {
 		name = filepath.Join(cwd, name)
 	}
 	info, err := os.Stat(name)
@@ -128,8 +128,8 @@ func (p *Project) Path(name string) string {
 	if !filepath.IsAbs(name) {
 		name = filepath.Join(p.cwd, name)
 	}
-	if real, err := filepath.EvalSymlinks(name); err == nil {
-		name = real
+	if resolved, err := filepath.EvalSymlinks(name); err == nil {
+		name = resolved
 	}
 	return relative(p.Root, name)
 }
@@ -185,9 +185,10 @@ func commonFolder(folders []string) (string, bool) {
 	return "", false
 }
 
+// within reports whether name is folder or lies below it. Both must be clean.
 func within(folder, name string) bool {
-	rel, err := filepath.Rel(folder, name)
-	return err == nil && rel != ".." && !strings.HasPrefix(rel, ".."+string(filepath.Separator))
+	rest, ok := strings.CutPrefix(name, strings.TrimSuffix(folder, string(filepath.Separator)))
+	return ok && (rest == "" || rest[0] == filepath.Separator)
 }
 
 // relative returns name as a slash-separated path from folder.

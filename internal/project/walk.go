@@ -17,9 +17,16 @@ type walker struct {
 	project  *Project
 	options  Options
 	contents *Contents
-	found    map[string]bool // absolute names
+	found    map[string]bool // by absolute name; false for a link that is not to be read
 	links    []string
 	modules  []string
+	ways     map[string]way // by folder; a commit hook can name thousands of files
+}
+
+// A way is what the default skips make of the folder of a named file.
+type way struct {
+	skipper         *skipper
+	skipped, walked bool
 }
 
 func (w *walker) walk() []string {
@@ -31,10 +38,10 @@ func (w *walker) walk() []string {
 			w.named(t)
 		}
 	}
-	var names []string
 	for _, link := range w.links {
 		w.link(link)
 	}
+	var names []string
 	for name, read := range w.found {
 		if read {
 			names = append(names, name)
@@ -110,13 +117,21 @@ func (w *walker) named(t target) {
 	if _, seen := w.found[t.abs]; seen {
 		return
 	}
-	if w.excludedOnTheWayTo(t.abs) || w.options.ForceExclude {
+	folder := t.folder()
+	way, known := w.ways[folder]
+	if !known {
+		way.skipper = newSkipper(w.ctx, w.project.Root, w.options.IncludeTests)
+		way.skipped = way.skipper.skipsOnTheWayTo(folder)
+	}
+	leftOut := w.excludedOnTheWayTo(t.abs) || w.options.ForceExclude && (way.skipped || way.skipper.file(t.rel) != "")
+	if !leftOut && way.skipped && !way.walked {
+		w.scope(folder) // the file may import its neighbours
+		way.walked = true
+	}
+	w.ways[folder] = way
+	if leftOut {
 		w.contents.NamedButLeftOut = append(w.contents.NamedButLeftOut, t.rel)
 		return
-	}
-	// Its neighbours come too, because it may import them.
-	if folder := t.folder(); newSkipper(w.ctx, w.project.Root, w.options.IncludeTests).skipsOnTheWayTo(folder) {
-		w.scope(folder)
 	}
 	info, err := os.Lstat(t.abs)
 	w.add(t.abs, err == nil && info.Mode()&fs.ModeSymlink != 0)
@@ -124,7 +139,7 @@ func (w *walker) named(t target) {
 
 // link decides on a link to a file, once all real files are known.
 func (w *walker) link(abs string) {
-	real, err := filepath.EvalSymlinks(abs)
+	resolved, err := filepath.EvalSymlinks(abs)
 	switch {
 	case os.IsNotExist(err):
 		w.problem(abs, true, "a link to a file that does not exist")
@@ -132,14 +147,14 @@ func (w *walker) link(abs string) {
 		w.problem(abs, true, "a link that cannot be resolved: "+strings.TrimPrefix(Cause(err).Error(), "EvalSymlinks: "))
 	case !w.staysInside(abs):
 		w.problem(abs, true, "a link to a file outside the project is not followed")
-	case !w.found[real] && !w.excludedOnTheWayTo(real):
+	case !w.found[resolved] && !w.excludedOnTheWayTo(resolved):
 		w.found[abs] = true
 	}
 }
 
 func (w *walker) staysInside(link string) bool {
-	real, err := filepath.EvalSymlinks(link)
-	return err == nil && slices.ContainsFunc(w.project.scopes, func(scope string) bool { return within(scope, real) })
+	resolved, err := filepath.EvalSymlinks(link)
+	return err == nil && slices.ContainsFunc(w.project.scopes, func(scope string) bool { return within(scope, resolved) })
 }
 
 func (w *walker) excluded(abs string) Reason {

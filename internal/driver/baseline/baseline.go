@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"regexp"
 	"slices"
 
@@ -41,11 +42,18 @@ func Parse(text []byte) (*Baseline, error) {
 	if b.Version > formatVersion {
 		return nil, fmt.Errorf("baseline version %d is newer than this agentlint, which reads version %d", b.Version, formatVersion)
 	}
-	if b.Version != formatVersion || b.Entries == nil {
-		return nil, errors.New("not a baseline: --write-baseline makes one")
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && b.Entries != nil {
+		want := "an object"
+		switch wrong.Type.Kind() {
+		case reflect.Int:
+			want = "a whole number, with no quotes or point"
+		case reflect.String:
+			want = "a string"
+		}
+		return nil, located(int(wrong.Offset), wrong.Field+" must be "+want)
 	}
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return nil, located(int(wrong.Offset), fmt.Sprintf("%s cannot be this %s", wrong.Field, wrong.Value))
+	if b.Version != formatVersion || b.Entries == nil {
+		return nil, errors.New(`not a baseline: it needs "version": 1 and an "accepted" list, as --write-baseline writes`)
 	}
 	for i, e := range b.Entries {
 		if e.Rule == "" || e.Path == "" || e.Count < 1 {

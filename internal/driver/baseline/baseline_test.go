@@ -77,7 +77,8 @@ var faults = map[string]string{
 	`{"version": 1, "findings": []}`:                   "not a baseline",
 	`{"version": 2, "accepted": {}}`:                   "baseline version 2 is newer",
 	`{"version": 1, "accepted": [{"rule": "a"}]}`:      "entry 1 of the baseline needs",
-	`{"version": 1, "accepted": [{"count": "three"}]}`: "line 1: accepted.count cannot be this string",
+	`{"version": 1, "accepted": [{"count": "three"}]}`: "line 1: accepted.count must be a whole number",
+	`{"version": "1", "accepted": []}`:                 "line 1: version must be a whole number",
 }
 
 func TestParseNamesTheFault(t *testing.T) {

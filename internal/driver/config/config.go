@@ -92,8 +92,8 @@ func Load(file, root string) (*Config, error) {
 		return nil, readError(file, err)
 	}
 	if folder, name := filepath.Split(file); name == ownName || name == pyproject {
-		if real, err := filepath.EvalSymlinks(folder); err == nil && related(real, root) {
-			root = real
+		if resolved, err := filepath.EvalSymlinks(folder); err == nil && related(resolved, root) {
+			root = resolved
 		}
 	}
 	config, err := parse(file, root, text)
@@ -145,9 +145,12 @@ func syntaxError(file string, text []byte, err error) error {
 	fault := &Error{File: file, Message: "invalid TOML: " + strings.TrimPrefix(err.Error(), "toml: ")}
 	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
 		fault.Line, _ = located.Position()
-		if bytes.ContainsAny(bytes.Split(text, []byte("\n"))[fault.Line-1], "“”‘’") {
+		switch line := bytes.Split(text, []byte("\n"))[fault.Line-1]; {
+		case bytes.ContainsAny(line, "“”‘’"):
 			fault.Message += `; replace the curly quotes with "`
-		} else if strings.Contains(fault.Message, "escape") {
+		case bytes.ContainsRune(line, '\u00a0'):
+			fault.Message += "; replace the no-break space with a plain one"
+		case strings.Contains(fault.Message, "escape"):
 			fault.Message += "; write paths with /, or put the text in 'single quotes'"
 		}
 	}

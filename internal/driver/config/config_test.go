@@ -2,7 +2,9 @@ package config
 
 import (
 	"errors"
+	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -80,6 +82,7 @@ var faults = []struct{ file, text, want string }{
 	{ownName, "exclude = ['a',\n'[b']", `2: the pattern "[b" has an unclosed`},
 	{ownName, "\n" + `exclude = ["src\gen"]`, "; write paths with /"},
 	{ownName, "exclude = [“a”]", "; replace the curly quotes"},
+	{ownName, "exclude =\u00a0[]", "; replace the no-break space"},
 	{ownName, "include-tests = 'yes'", "1: include-tests must be true or false"},
 	{ownName, "min-confidence = 'hihg'", `1: unknown confidence "hihg"; did you mean "high"?`},
 	{ownName, "a = 1\na = 2", "2: invalid TOML"},
@@ -128,4 +131,20 @@ func FuzzParse(f *testing.F) {
 			t.Fatalf("an error with no place in the file: %v", err)
 		}
 	})
+}
+
+func TestDocumentedExamples(t *testing.T) {
+	page, err := os.ReadFile("../../../docs/configuration.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	examples := regexp.MustCompile("(?s)```toml(.*?)```").FindAllSubmatch(page, -1)
+	if len(examples) == 0 {
+		t.Fatal("the page has no examples")
+	}
+	for _, example := range examples {
+		if _, err := parse(ownName, ".", example[1]); err != nil {
+			t.Errorf("%s\n%v", example[1], err)
+		}
+	}
 }

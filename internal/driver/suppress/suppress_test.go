@@ -153,7 +153,7 @@ func FuzzComments(f *testing.F) {
 		for line := 1; line <= min(strings.Count(text, "\n")+1, 50); line++ {
 			f := &finding.Finding{Rule: "shell-injection", Span: file.Line(line)}
 			s.Mention(f)
-			if s.Silences(f) && !(strings.Contains(text, "agentlint:") && strings.Contains(text, f.Rule)) {
+			if s.Silences(f) && (!strings.Contains(text, "agentlint:") || !strings.Contains(text, f.Rule)) {
 				t.Fatalf("line %d is silenced by no directive", line)
 			}
 		}
