@@ -202,8 +202,28 @@ func (b *Builder) Require(cond Value, span Span, otherwise int32) {
 	b.Start(next)
 }
 
+// Choose emits an expression that is one of two, as branch decides.
+func (b *Builder) Choose(span Span, branch func(then, otherwise int32), first, second func() Value) Value {
+	result := b.NewVar()
+	then, otherwise, done := b.NewBlock(), b.NewBlock(), b.NewBlock()
+	branch(then, otherwise)
+	b.Start(then)
+	b.Write(result, first(), span)
+	b.Jump(done)
+	b.Start(otherwise)
+	b.Write(result, second(), span)
+	b.Jump(done)
+	b.Start(done)
+	return b.Read(result, span)
+}
+
+// Truth emits the boolean that a branch computes.
+func (b *Builder) Truth(span Span, branch func(then, otherwise int32)) Value {
+	return b.Choose(span, branch, func() Value { return b.Const(Bool, "true", span) }, func() Value { return b.Const(Bool, "false", span) })
+}
+
 // Return ends the current block.
-func (b *Builder) Return(v Value, span Span) { b.end(Return, span, []Value{v}) }
+func (b *Builder) Return(span Span, results ...Value) { b.end(Return, span, results) }
 
 // Raise ends the current block, going to the handler if there is one.
 func (b *Builder) Raise(v Value, span Span) {
@@ -232,7 +252,7 @@ func (b *Builder) Finish() Value {
 		if last := b.Func.Blocks[i].Last; last < 0 || b.instrs[last].Op < If {
 			b.block = block
 			end := Span{b.Func.Body.End, b.Func.Body.End}
-			b.Return(b.Const(Nil, "", end), end)
+			b.Return(end, b.Const(Nil, "", end))
 		}
 	}
 	b.removeTrivialPhis()

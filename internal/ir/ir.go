@@ -2,7 +2,7 @@
 //
 // A function is a slice of instructions in SSA form, grouped in blocks. Lowering
 // has removed statements, short-circuit operators, comprehensions, pattern
-// matching, await, pointers and multiple results. One kind of selector serves
+// matching, await and pointers. One kind of selector serves
 // attributes, struct fields, constant keys and tuple positions. Module and
 // package bodies are functions. Nothing here refers to another file, so a
 // file's IR can be built on its own and serialised. It is not a public API.
@@ -34,13 +34,14 @@ const (
 	Store               // base, value, [key]; Name is the selector
 	Concat              // parts...: strings or lists
 	Call                // callee, arguments...; Keys are the keywords
+	Extract             // call; its result number Aux, from 1: the call itself is result 0
 	Compute             // operands...; Name is the operator
 	Phi                 // one value for each predecessor
 
 	If     // condition; the successors are then and else
 	Jump   //
 	Try    // the successors are the code that may raise, and its handler
-	Return // value
+	Return // results...
 	Raise  // value; the successor, if any, is the handler
 )
 
@@ -61,6 +62,7 @@ const (
 	Any    = "\x00any"    // some element, or the value of some key
 	Each   = "\x00each"   // what iteration yields: elements of a list, keys of a dict
 	Key    = "\x00key"    // some key
+	Whole  = "\x00whole"  // in a Store: everything that a pointer refers to
 	Spread = "\x00spread" // in Keys: the operand's elements are inserted (*x, x...)
 	Merge  = "\x00merge"  // in Keys: the operand's entries are inserted (**x)
 )
@@ -192,13 +194,19 @@ type Field struct {
 	Tag     string
 }
 
+// A Method is one that an interface lists.
+type Method struct {
+	Name   string
+	Params int
+}
+
 // A Class is a class, a named type or an interface.
 type Class struct {
 	Name       string
 	Span       Span
 	Fields     []Field
 	Embeds     []*Type  // Go only
-	Interface  []string // Go only: the methods that an interface lists
+	Interface  []Method // Go only: the methods that an interface lists
 	Decorators []Value
 }
 

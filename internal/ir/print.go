@@ -10,7 +10,7 @@ import (
 func (op Op) String() string {
 	return [...]string{
 		"dead", "const", "param", "import", "global", "setglobal", "cell", "setcell", "closure", "class", "make",
-		"load", "store", "concat", "call", "compute", "phi", "if", "jump", "try", "return", "raise",
+		"load", "store", "concat", "call", "extract", "compute", "phi", "if", "jump", "try", "return", "raise",
 	}[op]
 }
 
@@ -69,7 +69,7 @@ func (file *File) Verify(size int) error {
 	return nil
 }
 
-var leastOperands = map[Op]int{SetGlobal: 1, SetCell: 1, Load: 1, Store: 2, Call: 1, If: 1, Return: 1, Raise: 1}
+var leastOperands = map[Op]int{SetGlobal: 1, SetCell: 1, Load: 1, Store: 2, Call: 1, Extract: 1, If: 1, Return: 1, Raise: 1}
 
 func (f *Func) verify(file *File, size int32) error {
 	for i, block := range f.Blocks {

@@ -47,8 +47,10 @@ type Match struct {
 	Function   *Function
 	Property   *Function
 	Returns    string
-	Holds      string // the type of an attribute
 	Callback   *Callback
+
+	Empty bool // no row applies
+	Exact bool // some row applies that does not accept any receiver
 }
 
 // A Catalog indexes the rows of one language. It is not safe for concurrent use.
@@ -153,18 +155,28 @@ func (c *Catalog) Match(name string, outside bool) *Match {
 	if r := first(c.returns.Find(q)); r != nil {
 		m.Returns = r.Type
 	}
-	if r := first(c.holds.Find(q)); r != nil {
-		m.Holds = r.Type
-	}
+	m.Empty, m.Exact = q.found == 0, q.exact > 0
 	memo[name] = m
 	return m
 }
 
+// Holds returns the type of an outside attribute, if a row gives it.
+func (c *Catalog) Holds(name string) string {
+	if c.holds.Knows(Last(name)) {
+		if r := first(c.holds.Find(NewName(name, true))); r != nil {
+			return r.Type
+		}
+	}
+	return ""
+}
+
+// HasPackage reports whether some row is about a library of this top-level name.
+func (c *Catalog) HasPackage(name string) bool {
+	return c.functions.tops[name] || c.sinks.tops[name] || c.sources.tops[name] || c.decorators.tops[name] || c.callbacks.tops[name]
+}
+
 // HasProperty reports whether any row describes an attribute of this name.
 func (c *Catalog) HasProperty(name string) bool { return c.properties.Knows(name) }
-
-// HasFunction reports whether any row describes a call of this name.
-func (c *Catalog) HasFunction(name string) bool { return c.functions.Knows(name) }
 
 // Regexp compiles a validated row's expression, ignoring case.
 func (c *Catalog) Regexp(expr string) *regexp.Regexp {

@@ -92,7 +92,9 @@ func matchSegments(pattern, name []string) bool {
 // A Table finds the rows whose patterns match a name.
 type Table[T any] struct {
 	byLast map[string][]indexed[T]
-	globs  []indexed[T] // the last segment has a star
+	// Patterns with a star in the last segment go by the first, or by "" if that has one too.
+	byFirst map[string][]indexed[T]
+	tops    map[string]bool
 }
 
 type indexed[T any] struct {
@@ -104,7 +106,7 @@ type indexed[T any] struct {
 // Add files a row under each of its patterns.
 func (x *Table[T]) Add(patterns []string, row T) {
 	if x.byLast == nil {
-		x.byLast = map[string][]indexed[T]{}
+		x.byLast, x.byFirst, x.tops = map[string][]indexed[T]{}, map[string][]indexed[T]{}, map[string]bool{}
 	}
 	for _, pattern := range patterns {
 		for _, p := range Expand(pattern) {
@@ -112,8 +114,12 @@ func (x *Table[T]) Add(patterns []string, row T) {
 			if e.segments[0] == Unknown {
 				e.segments[0], e.loose = "**", true
 			}
-			if last := e.segments[len(e.segments)-1]; strings.Contains(last, "*") {
-				x.globs = append(x.globs, e)
+			first, last := e.segments[0], e.segments[len(e.segments)-1]
+			if strings.Contains(first, "*") {
+				first = ""
+			}
+			if x.tops[first] = true; strings.Contains(last, "*") {
+				x.byFirst[first] = append(x.byFirst[first], e)
 			} else {
 				x.byLast[last] = append(x.byLast[last], e)
 			}
@@ -123,19 +129,22 @@ func (x *Table[T]) Add(patterns []string, row T) {
 
 // A Name is a dotted name, split once for many look-ups.
 type Name struct {
-	segments []string
-	outside  bool
+	segments     []string
+	outside      bool
+	found, exact int // rows that the look-ups have returned
 }
 
 // NewName prepares a name; outside is false for a project's own definition.
-func NewName(name string, outside bool) Name { return Name{Segments(name), outside} }
+func NewName(name string, outside bool) *Name {
+	return &Name{segments: Segments(name), outside: outside}
+}
 
 // Find returns the rows for a name. Loose rows, which accept any receiver,
 // count only for a member from outside the project that no other row knows.
-func (x *Table[T]) Find(name Name) []T {
+func (x *Table[T]) Find(name *Name) []T {
 	var exact, loose []T
 	member := name.outside && name.segments[0] != "builtins"
-	for _, list := range [][]indexed[T]{x.byLast[name.segments[len(name.segments)-1]], x.globs} {
+	for _, list := range [][]indexed[T]{x.byLast[name.segments[len(name.segments)-1]], x.byFirst[name.segments[0]], x.byFirst[""]} {
 		for _, e := range list {
 			switch {
 			case e.loose && !member, !matchSegments(e.segments, name.segments):
@@ -146,6 +155,7 @@ func (x *Table[T]) Find(name Name) []T {
 			}
 		}
 	}
+	name.found, name.exact = name.found+len(exact)+len(loose), name.exact+len(exact)
 	if len(exact) > 0 {
 		return exact
 	}

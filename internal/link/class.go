@@ -1,0 +1,292 @@
+package link
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/model"
+	"github.com/agentlint/agentlint/internal/project"
+)
+
+// A Class is a class or a named type in its place in the program.
+type Class struct {
+	*ir.Class
+	Module  *Module
+	Ref     Ref      // the instruction that creates it
+	MRO     []*Class // itself, then its ancestors in lookup order
+	Subs    []*Class // all descendants; for an interface, all implementers
+	Outside []string // its own and its ancestors' bases from outside the project
+	Methods []*Func
+
+	bases   []*Class
+	defines map[string]bool
+	match   *model.Match
+}
+
+// QualifiedName returns the name that rows know the class by.
+func (c *Class) QualifiedName() string { return c.Module.Name + "." + c.Name }
+
+// Names returns the qualified names of the class and of all its ancestors.
+func (c *Class) Names() []string {
+	names := make([]string, 0, len(c.MRO)+len(c.Outside))
+	for _, k := range c.MRO {
+		names = append(names, k.QualifiedName())
+	}
+	return append(names, c.Outside...)
+}
+
+// Method returns the method that an instance of exactly this class has.
+func (c *Class) Method(name string) *Func {
+	for _, k := range c.MRO {
+		for _, fn := range slices.Backward(k.Methods) { // the last overload is the implementation
+			if fn.ShortName() == name && fn.Binding != Setter {
+				return fn
+			}
+		}
+	}
+	return nil
+}
+
+// Field returns a declared field, and the class that declares it.
+func (c *Class) Field(name string) (*ir.Field, *Class) {
+	for _, k := range c.MRO {
+		for i := range k.Fields {
+			if k.Fields[i].Name == name {
+				return &k.Fields[i], k
+			}
+		}
+	}
+	return nil, nil
+}
+
+// Inherits reports whether c is base or one of its descendants.
+func (c *Class) Inherits(base *Class) bool {
+	return slices.Contains(c.MRO, base) || len(base.Interface) > 0 && slices.Contains(base.Subs, c)
+}
+
+// Related reports whether one object can be an instance of both classes.
+func (p *Program) Related(a, b *Class) bool {
+	if a.Inherits(b) || b.Inherits(a) {
+		return true
+	}
+	if len(a.Subs) == 0 || len(b.Subs) == 0 || a.Module.File.Language == project.Go {
+		return false
+	}
+	related, seen := p.related[[2]*Class{a, b}]
+	if !seen {
+		related = slices.ContainsFunc(a.Subs, func(sub *Class) bool { return sub.Inherits(b) })
+		p.related[[2]*Class{a, b}] = related
+	}
+	return related
+}
+
+func (p *Program) buildHierarchy() {
+	for _, fn := range p.Funcs {
+		if fn.Receiver != "" {
+			for o := range p.each(p.global(fn.Module, fn.Receiver)) {
+				if o.Kind == Type && (fn.Class == nil || o.Class.Module == fn.Module) {
+					fn.Class, fn.Binding = o.Class, Method
+				}
+			}
+		}
+		if fn.Class != nil {
+			fn.Class.Methods = append(fn.Class.Methods, fn)
+			fn.Class.defines[fn.ShortName()] = true
+			p.methods[fn.ShortName()] = append(p.methods[fn.ShortName()], fn)
+		}
+	}
+	for _, c := range p.Classes {
+		p.findBases(c)
+	}
+	for _, c := range p.Classes {
+		c.linearise()
+	}
+	for _, c := range p.Classes {
+		for _, ancestor := range c.MRO[1:] {
+			ancestor.Subs = append(ancestor.Subs, c)
+		}
+	}
+	for _, c := range p.Classes {
+		p.findImplementers(c)
+	}
+	p.hierarchy = true
+}
+
+func (p *Program) findBases(c *Class) {
+	var written []set
+	for _, base := range c.Ref.Instr().Args {
+		written = append(written, c.Ref.Fn.sets[base])
+	}
+	for _, t := range c.Embeds {
+		written = append(written, p.typeName(c.Module, t))
+	}
+	for _, s := range written {
+		for o := range p.each(s) {
+			switch {
+			case o.Kind == Type && o.Class != c && !slices.Contains(c.bases, o.Class):
+				c.bases = append(c.bases, o.Class)
+			case o.Kind == Outside && !strings.HasPrefix(o.Name, "abc.") && o.Name != "builtins.object" && model.Last(o.Name) != "Generic":
+				c.Outside = append(c.Outside, o.Name)
+			}
+		}
+	}
+}
+
+// linearise sets the C3 order. An inconsistent or cyclic hierarchy gets the nearest order that ends.
+func (c *Class) linearise() {
+	if c.MRO != nil {
+		return
+	}
+	c.MRO = []*Class{c}
+	var lists [][]*Class
+	for _, base := range c.bases {
+		base.linearise()
+		lists = append(lists, base.MRO)
+		for _, name := range base.Outside {
+			if !slices.Contains(c.Outside, name) {
+				c.Outside = append(c.Outside, name)
+			}
+		}
+	}
+	if len(lists) == 1 && !slices.Contains(lists[0], c) {
+		c.MRO = append(c.MRO, lists[0]...)
+		return
+	}
+	for len(lists) > 0 {
+		next := lists[0][0]
+		for _, list := range lists {
+			if !slices.ContainsFunc(lists, func(other []*Class) bool { return slices.Contains(other[1:], list[0]) }) {
+				next = list[0]
+				break
+			}
+		}
+		if !slices.Contains(c.MRO, next) {
+			c.MRO = append(c.MRO, next)
+		}
+		for i, list := range lists {
+			if list[0] == next {
+				lists[i] = list[1:]
+			}
+		}
+		lists = slices.DeleteFunc(lists, func(list []*Class) bool { return len(list) == 0 })
+	}
+}
+
+// findImplementers matches a Go interface or a Python protocol by its methods.
+func (p *Program) findImplementers(c *Class) {
+	var wanted []ir.Method
+	for _, k := range c.MRO {
+		wanted = append(wanted, k.Interface...)
+	}
+	if len(c.bases) == 0 && slices.ContainsFunc(c.Outside, func(name string) bool { return model.Last(name) == "Protocol" }) {
+		for _, fn := range c.Methods {
+			if !strings.HasPrefix(fn.ShortName(), "__") {
+				wanted = append(wanted, ir.Method{Name: fn.ShortName(), Params: -1})
+			}
+		}
+	}
+	if len(wanted) == 0 || c.Module.File.Language == project.Go && len(c.Fields) > 0 {
+		return
+	}
+	c.Interface = wanted
+	rarest := slices.MinFunc(wanted, func(a, b ir.Method) int { return len(p.methods[a.Name]) - len(p.methods[b.Name]) })
+	for _, fn := range p.methods[rarest.Name] {
+		for _, k := range append([]*Class{fn.Class}, fn.Class.Subs...) {
+			lacks := func(m ir.Method) bool {
+				has := k.Method(m.Name)
+				return has == nil || m.Params >= 0 && len(has.Params) != m.Params+1
+			}
+			if k != c && k.Module.Catalog == c.Module.Catalog && !slices.ContainsFunc(wanted, lacks) && !slices.Contains(c.Subs, k) {
+				c.Subs = append(c.Subs, k)
+			}
+		}
+	}
+}
+
+// typeName resolves the name in a declared type.
+func (p *Program) typeName(m *Module, t *ir.Type) set {
+	if t.Package != "" {
+		return p.load(m, p.importModule(m, t.Package, 0), t.Name)
+	}
+	if m.File.Language == project.Go || t.Name == "" {
+		return 0
+	}
+	first, rest, _ := strings.Cut(t.Name, ".")
+	s := p.global(m, first)
+	for part := range strings.FieldsFuncSeq(rest, func(r rune) bool { return r == '.' }) {
+		s = p.load(m, s, part)
+	}
+	return s
+}
+
+// instances returns what a value of a declared type can be.
+func (p *Program) instances(m *Module, t *ir.Type) set {
+	if t == nil {
+		return 0
+	}
+	var s set
+	switch t.Name {
+	case ir.Closed, ir.Failure, "str", "string", "Any", "":
+		return 0
+	case ir.Union, ir.Elements:
+		for _, arg := range t.Args {
+			s = p.union(s, p.instances(m, arg))
+		}
+		if t.Name == ir.Union || s == 0 {
+			return s
+		}
+		collection, box := p.newBox(boxKey{of: s}, 0)
+		box.all.set = p.union(box.all.set, s)
+		return collection
+	}
+	s, seen := m.types[[2]string{t.Package, t.Name}]
+	if !seen {
+		for o := range p.each(p.typeName(m, t)) {
+			switch {
+			case o.Kind == Type:
+				s = p.union(s, p.instanceOf(o.Class, true))
+			case o.Kind == Outside && !isPlainType(o.Name):
+				s = p.union(s, p.named(Foreign, o.Name))
+			}
+		}
+		m.types[[2]string{t.Package, t.Name}] = s
+	}
+	return s
+}
+
+// isPlainType reports whether a type says nothing about which methods a value has.
+func isPlainType(name string) bool {
+	top, _, _ := strings.Cut(name, ".")
+	return top == "builtins" || top == "typing" || top == "typing_extensions" || top == "collections"
+}
+
+func (p *Program) instanceOf(c *Class, open bool) set {
+	open = open && len(c.Subs) > 0 && (c.Module.File.Language != project.Go || len(c.Interface) > 0)
+	return p.one(Object{Kind: Instance, Class: c, Open: open})
+}
+
+// TypeNames returns the dotted names of a declared type, of its alternatives and of its elements.
+func (p *Program) TypeNames(m *Module, t *ir.Type) []string {
+	if t == nil || t.Name == ir.Closed {
+		return nil
+	}
+	if t.Name != ir.Union && t.Name != ir.Elements {
+		return p.names(p.instances(m, t))
+	}
+	var names []string
+	for _, arg := range t.Args {
+		names = append(names, p.TypeNames(m, arg)...)
+	}
+	return names
+}
+
+// TypeClass returns the project's class that a declared type names, if there is one.
+func (p *Program) TypeClass(m *Module, t *ir.Type) *Class {
+	for o := range p.each(p.instances(m, t)) {
+		if o.Kind == Instance {
+			return o.Class
+		}
+	}
+	return nil
+}

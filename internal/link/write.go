@@ -1,0 +1,268 @@
+package link
+
+import (
+	"iter"
+	"slices"
+	"strconv"
+
+	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/limit"
+	"github.com/agentlint/agentlint/internal/model"
+)
+
+// A Place is a root value and the selectors that lead from it.
+type Place struct {
+	Root ir.Value
+	Path []string
+}
+
+// Step returns the container and the selector that a value is loaded from:
+// x.a, x["a"], x.get("a") and getattr(x, "a") are all one step.
+func (r Ref) Step() (base Ref, selector string, ok bool) {
+	in, c := r.Instr(), r.Call()
+	switch op := r.Op(); {
+	case in.Op == ir.Load && c == nil:
+		return r.Arg(0), in.Name, true
+	case (op == model.Get || op == model.GetAttr) && c.Operand(0).Valid():
+		return c.Operand(0), SelectorOf(c.Operand(1)), true
+	}
+	return r, "", false
+}
+
+// SelectorOf returns the selector for a key: itself if it is constant.
+func SelectorOf(key Ref) string {
+	if key.Valid() {
+		if in := key.Instr(); in.Op == ir.Const && (in.Aux == ir.String && in.Name != "" || in.Aux == ir.Number && ir.Position(in.Name) >= 0) {
+			return in.Name
+		}
+	}
+	return ir.Any
+}
+
+// Place resolves a value to where it is loaded from.
+func (r Ref) Place() Place {
+	var path []string
+	for base, selector, ok := r.Step(); ok; base, selector, ok = r.Step() {
+		r, path = base, append(path, selector)
+	}
+	slices.Reverse(path)
+	return Place{r.V, path}
+}
+
+// WriteKind says how a write changes its place.
+type WriteKind uint8
+
+// The kinds of write.
+const (
+	Assign WriteKind = iota // the place becomes the value
+	Add                     // the value joins what is there
+	Merge                   // the value's elements or fields join those there
+	Fill                    // everything at the place now derives from the value's text
+	Emit                    // the value's text is written to the buffer or file there
+)
+
+// A Write is an instruction that changes a place.
+type Write struct {
+	Ref
+	Place
+	Target ir.Value // the container that is changed
+	Value  ir.Value
+	Kind   WriteKind
+}
+
+// A FieldWrite is a write at or below a field of a class's instances.
+type FieldWrite struct {
+	*Write
+	Class *Class
+	Below []string // the selectors after the field
+	Init  bool     // it sets up a new instance, or is the class's default
+}
+
+// Writes returns the function's writes, in order.
+func (fn *Func) Writes() []Write { return fn.writes }
+
+// FieldWrites returns every write to a field of this name, and with ir.Merge every construction from **fields.
+func (p *Program) FieldWrites(name string) []FieldWrite { return p.fieldWrites[name] }
+
+func (fn *Func) addWrite(at ir.Value, target Ref, selector string, value Ref, kind WriteKind) {
+	if !target.Valid() || !value.Valid() {
+		return
+	}
+	place := target.Place()
+	if selector != "" {
+		place.Path = append(place.Path, selector)
+	}
+	fn.writes = append(fn.writes, Write{Ref{fn, at}, place, target.V, value.V, kind})
+}
+
+func (p *Program) indexWrites(fn *Func) {
+	for v := range fn.Instrs {
+		r := Ref{fn, ir.Value(v)}
+		switch in := r.Instr(); {
+		case in.Op == ir.Call:
+			p.callWrites(r.Call())
+		case in.Op != ir.Store || r.Arg(1).Instr().Op == ir.Closure:
+		case in.Name == ir.Whole:
+			fn.addWrite(r.V, r.Arg(0), "", r.Arg(1), Merge)
+		case in.Name == ir.Any || in.Name == ir.Each:
+			fn.addWrite(r.V, r.Arg(0), in.Name, r.Arg(1), Add)
+			if len(in.Args) > 2 {
+				fn.addWrite(r.V, r.Arg(0), ir.Key, r.Arg(2), Add)
+			}
+		default:
+			fn.addWrite(r.V, r.Arg(0), in.Name, r.Arg(1), Assign)
+		}
+	}
+	for i := range fn.writes {
+		p.share(&fn.writes[i])
+	}
+}
+
+func (p *Program) callWrites(c *Call) {
+	fn := c.Fn
+	switch c.Op() {
+	case model.Append:
+		fn.addWrite(c.V, c.Operand(0), ir.Each, c.Operand(1), Add)
+	case model.Extend:
+		fn.addWrite(c.V, c.Operand(0), "", c.Operand(1), Merge)
+	case model.Put:
+		fn.addWrite(c.V, c.Operand(0), SelectorOf(c.Operand(1)), c.Operand(2), Add)
+	case model.Write:
+		fn.addWrite(c.V, c.Operand(0), "", c.Operand(1), Emit)
+	case model.WritePrint:
+		fn.addWrite(c.V, c.Operand(0), "", c.Ref, Emit) // the call stands for its formatted text
+	case model.DecodeInto:
+		fn.addWrite(c.V, c.Operand(0), "", c.Operand(1), Fill)
+	}
+	// An outside base class, such as a pydantic model, keeps its keywords as fields.
+	if c.Op() == model.Extend || len(c.Edges) == 0 && c.Name() == "__init__" {
+		for i, key := range fn.Keys(c.V) {
+			if key != "" && key[0] != 0 {
+				fn.addWrite(c.V, c.Receiver(), key, c.Arg(i+1), Add)
+			}
+		}
+	}
+	for i := range c.Edges {
+		e := &c.Edges[i]
+		for at, arg := range e.args {
+			if e.Fn != nil {
+				break
+			}
+			if field := e.FieldAt(at); field != "" {
+				w := &Write{Ref: c.Ref, Place: Place{Root: c.V}, Target: c.V, Value: arg}
+				p.fieldWrites[field] = append(p.fieldWrites[field], FieldWrite{Write: w, Class: e.New, Init: true})
+			}
+		}
+	}
+}
+
+// share files a write under each field and variable that lets another function see it.
+func (p *Program) share(w *Write) {
+	own := len(w.Path) - len(w.At(w.Target).Place().Path) // 1 if the write adds a selector of its own
+	base := w.At(w.Target)
+	for depth := len(w.Path) - own; ; depth-- {
+		if depth < len(w.Path) {
+			for o := range p.Objects(base) {
+				if o.Kind == Instance || o.Kind == Type {
+					init := base.Instr().Op == ir.NewClass || base.IsSelf() && w.Fn.IsConstructor()
+					p.fieldWrites[w.Path[depth]] = append(p.fieldWrites[w.Path[depth]], FieldWrite{w, o.Class, w.Path[depth+1:], init})
+				}
+			}
+		}
+		if x := p.Variable(base); x != nil {
+			shared := *w
+			shared.Path = w.Path[depth:]
+			x.Writes = append(x.Writes, &shared)
+			return
+		}
+		if depth == 0 {
+			return
+		}
+		base, _, _ = base.Step()
+	}
+}
+
+// Mutates reports whether a function, or one that it calls, may write below a parameter.
+func (fn *Func) Mutates(param ir.Value) bool { return fn.mutatesWithin(param, limit.Depth) }
+
+func (fn *Func) mutatesWithin(param ir.Value, depth int) bool {
+	if known, seen := fn.mutates[param]; seen || depth == 0 {
+		return known
+	}
+	if fn.mutates == nil {
+		fn.mutates = map[ir.Value]bool{}
+	}
+	fn.mutates[param] = slices.ContainsFunc(fn.writes, func(w Write) bool { return w.Root == param })
+	for e, index := range (Ref{fn, param}).Handovers() {
+		fn.mutates[param] = fn.mutates[param] || e.Fn.mutatesWithin(index, depth-1)
+	}
+	return fn.mutates[param]
+}
+
+// Handovers yields each callee that is given the value whole, and as which parameter.
+func (r Ref) Handovers() iter.Seq2[*Edge, ir.Value] {
+	return func(yield func(*Edge, ir.Value) bool) {
+		var sites []ir.Value
+		for _, user := range r.Fn.Uses(r.V) {
+			if sites = append(sites, user); r.At(user).Instr().Op == ir.Load {
+				sites = append(sites, r.Fn.Uses(user)...) // a method call
+			}
+		}
+		if r.IsSelf() {
+			sites = append(sites, r.Fn.superCalls()...)
+		}
+		slices.Sort(sites)
+		for _, site := range slices.Compact(sites) {
+			c := r.At(site).Call()
+			for i := 0; c != nil && i < len(c.Edges); i++ {
+				e := &c.Edges[i]
+				for index := 0; e.Fn != nil && index < len(e.Fn.Params); index++ {
+					if e.Passed(index) == r && !yield(e, ir.Value(index)) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+func (fn *Func) superCalls() []ir.Value {
+	var calls []ir.Value
+	for _, c := range fn.calls {
+		if c != nil && c.Op() == model.Super {
+			for _, method := range fn.Uses(c.V) {
+				calls = append(calls, fn.Uses(method)...)
+			}
+		}
+	}
+	return calls
+}
+
+// Calls yields the function's calls and property loads.
+func (fn *Func) Calls() iter.Seq[*Call] {
+	return func(yield func(*Call) bool) {
+		for _, c := range fn.calls {
+			if c != nil && !yield(c) {
+				return
+			}
+		}
+	}
+}
+
+// Elements yields the selector and the value of each operand of a Make.
+func (r Ref) Elements() iter.Seq2[string, Ref] {
+	return func(yield func(string, Ref) bool) {
+		keys, spread := r.Fn.Keys(r.V), false
+		for i, arg := range r.Instr().Args {
+			selector := ir.Each
+			if keys != nil && keys[i] != "" {
+				selector, spread = keys[i], spread || keys[i] == ir.Spread
+			} else if !spread && r.Instr().Name != ir.Set {
+				selector = strconv.Itoa(i)
+			}
+			if !yield(selector, r.At(arg)) {
+				return
+			}
+		}
+	}
+}
