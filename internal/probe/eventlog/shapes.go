@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -88,7 +89,7 @@ func (c *collector) recognise(o object) {
 		c.add(ToolResponse, blockTexts(o["content"]))
 	case strings.HasSuffix(kind, "_call_output"):
 		c.add(ToolResponse, blockTexts(o["output"]))
-	case o.has("role"):
+	case o.has("role"), holdsCall(o["content"]):
 		c.message(o)
 	default:
 		c.keyed(o)
@@ -142,6 +143,13 @@ func (c *collector) message(o object) {
 	}
 	delete(o, "content")
 	c.keyed(o)
+}
+
+// holdsCall recognises the blocks of a message that was logged without its role.
+func holdsCall(content json.RawMessage) bool {
+	return slices.ContainsFunc(objects(content), func(block object) bool {
+		return block.text("type") == "tool_use" || block.text("type") == "tool_result"
+	})
 }
 
 // keyed reads the keys that are field names.
