@@ -16,12 +16,6 @@ type cellLine struct {
 	origin Position
 }
 
-// A jsonValue is one value in a valid document.
-type jsonValue struct {
-	raw    json.RawMessage
-	offset int
-}
-
 // decodeNotebook joins the code cells into one module, as running them in order would.
 func decodeNotebook(rel string, data []byte) (*File, error) {
 	file := &File{Path: rel, Language: Python}
@@ -35,16 +29,17 @@ func decodeNotebook(rel string, data []byte) (*File, error) {
 	if err := checkUTF8(data, "a notebook must be UTF-8"); err != nil {
 		return nil, err
 	}
-	if err := checkNotebook(data); err != nil {
+	cells, err := notebookCells(data)
+	if err != nil {
 		return nil, err
 	}
 	at := cursor{data: data, position: Position{1, 1}}
-	cells := jsonValue{raw: data}.member("cells")
-	for _, cell := range cells.children() {
-		if string(cell.member("cell_type").raw) != `"code"` {
+	for _, cell := range cells {
+		members := cell.members()
+		if members["cell_type"].text() != "code" {
 			continue
 		}
-		lines, err := at.lines(cell.member("source"))
+		lines, err := at.lines(members["source"])
 		if err != nil {
 			return nil, err
 		}
@@ -59,64 +54,29 @@ func decodeNotebook(rel string, data []byte) (*File, error) {
 	return file, nil
 }
 
-func checkNotebook(data []byte) error {
-	var notebook struct {
-		Format   int        `json:"nbformat"`
-		Cells    []struct{} `json:"cells"`
-		Metadata struct {
-			Kernel struct{ Language string } `json:"kernelspec"`
-			Info   struct{ Name string }     `json:"language_info"`
-		} `json:"metadata"`
-	}
-	err := json.Unmarshal(data, &notebook)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return &LineError{lineAt(data, min(int(syntax.Offset), len(data))), "the notebook is not valid JSON: " + syntax.Error()}
-	}
-	language := strings.ToLower(cmp.Or(notebook.Metadata.Kernel.Language, notebook.Metadata.Info.Name, "python"))
-	switch {
-	case notebook.Format > 0 && notebook.Format < 4:
-		return fmt.Errorf("notebook format %d is not supported; saving it in Jupyter converts it to format 4", notebook.Format)
-	case notebook.Cells == nil:
-		return errors.New("not a notebook: it has no list of cells")
-	case !strings.Contains(language, "python"):
-		return errNotSource
-	}
-	return nil
-}
-
-// children returns an array's elements, or an object's keys and values in turn.
-// A key's raw is its decoded text.
-func (v jsonValue) children() []jsonValue {
-	decoder := json.NewDecoder(bytes.NewReader(v.raw))
-	open, err := decoder.Token()
-	if _, nested := open.(json.Delim); err != nil || !nested {
-		return nil
-	}
-	var list []jsonValue
-	for decoder.More() {
-		if open == json.Delim('{') {
-			key, _ := decoder.Token() // the document is known to be valid
-			name, _ := key.(string)
-			list = append(list, jsonValue{raw: []byte(name)})
+// notebookCells checks that data is a Python notebook, and returns its cells.
+func notebookCells(data []byte) ([]jsonValue, error) {
+	if !json.Valid(data) {
+		err := json.Unmarshal(data, &struct{}{})
+		line := 0
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			line = lineAt(data, min(int(syntax.Offset), len(data)))
 		}
-		var raw json.RawMessage
-		if decoder.Decode(&raw) != nil {
-			return nil
-		}
-		list = append(list, jsonValue{raw, v.offset + int(decoder.InputOffset()) - len(raw)})
+		return nil, &LineError{line, "the notebook is not valid JSON: " + err.Error()}
 	}
-	return list
-}
-
-// member returns the last value of that name, as Python's json module does.
-func (v jsonValue) member(name string) (found jsonValue) {
-	list := v.children()
-	for i := 0; i+1 < len(list); i += 2 {
-		if string(list[i].raw) == name {
-			found = list[i+1]
-		}
+	trimmed := bytes.TrimLeft(data, jsonSpace)
+	notebook := jsonValue{trimmed, len(data) - len(trimmed)}.members()
+	metadata := notebook["metadata"].members()
+	language := cmp.Or(metadata["kernelspec"].members()["language"].text(), metadata["language_info"].members()["name"].text(), "python")
+	switch format := string(notebook["nbformat"].raw); {
+	case len(format) == 1 && format < "4":
+		return nil, fmt.Errorf("notebook format %s is not supported; saving it in Jupyter converts it to format 4", format)
+	case !notebook["cells"].is('['):
+		return nil, errors.New("not a notebook: it has no list of cells")
+	case !strings.Contains(strings.ToLower(language), "python"):
+		return nil, errNotSource
 	}
-	return found
+	return notebook["cells"].children(), nil
 }
 
 // A cursor turns rising offsets into positions, in one pass over the file.
@@ -144,14 +104,14 @@ func (c *cursor) lines(source jsonValue) ([]cellLine, error) {
 	switch {
 	case len(source.raw) == 0, string(source.raw) == "null":
 		return nil, nil
-	case source.raw[0] == '[':
+	case source.is('['):
 		parts = source.children()
 	}
 	var lines []cellLine
 	var pending strings.Builder
 	var origin Position
 	for _, part := range parts {
-		if part.raw[0] != '"' {
+		if !part.is('"') {
 			return nil, &LineError{c.moveTo(part.offset).Line, "a cell's source must be a string or a list of strings"}
 		}
 		for at := 1; at < len(part.raw)-1; {
@@ -159,11 +119,7 @@ func (c *cursor) lines(source jsonValue) ([]cellLine, error) {
 				origin = c.moveTo(part.offset + at)
 			}
 			length, ending := encodedLine(part.raw[at : len(part.raw)-1])
-			var text string
-			if err := json.Unmarshal([]byte(`"`+string(part.raw[at:at+length])+`"`), &text); err != nil {
-				return nil, &LineError{origin.Line, "the notebook is not valid JSON: " + err.Error()}
-			}
-			pending.WriteString(strings.ReplaceAll(text, "\x00", " "))
+			pending.WriteString(strings.ReplaceAll(unescape(part.raw[at:at+length]), "\x00", " "))
 			if at += length + ending; ending > 0 {
 				lines = append(lines, cellLine{pending.String(), origin})
 				pending.Reset()
