@@ -11,11 +11,32 @@ import (
 )
 
 func (l *lowerer) expr(e ast.Expr) ir.Value {
-	if e == nil {
+	switch e := e.(type) {
+	case nil:
 		return l.b.Const(ir.Nil, "", ir.Span{})
+	case *ast.BasicLit:
+		kind, text := basic(e)
+		return l.b.Const(kind, text, l.span(e))
+	case *ast.CompositeLit:
+		return l.literal(e, e.Type, l.span(e))
+	case *ast.FuncLit:
+		return l.lowerFunc(l.b.Func.Name+".func", l.between(e.Pos(), e.Pos()+4), e, nil, e.Type, e.Body)
+	case *ast.CallExpr:
+		return l.call(e) // never folded: string('/') and the like are clearer from their operand
+	case *ast.ParenExpr:
+		return l.expr(e.X)
+	case *ast.StarExpr:
+		return l.expr(e.X)
+	case *ast.IndexListExpr:
+		return l.expr(e.X)
 	}
+	return l.operation(e, l.Info.Types[e])
+}
+
+// operation lowers the expressions that may be constants, or whose type matters.
+func (l *lowerer) operation(e ast.Expr, checked types.TypeAndValue) ir.Value {
 	span := l.span(e)
-	if kind, text, ok := l.constant(e); ok {
+	if kind, text, ok := l.folded(e, checked); ok {
 		return l.b.Const(kind, text, span)
 	}
 	switch e := e.(type) {
@@ -26,57 +47,60 @@ func (l *lowerer) expr(e ast.Expr) ir.Value {
 		if e.Name == "nil" {
 			return l.b.Const(ir.Nil, "", span)
 		}
-		return l.typed(l.b.Emit(ir.Global, e.Name, span), l.checked(e))
+		return l.typed(l.b.Emit(ir.Global, e.Name, span), plain(checked.Type))
 	case *ast.SelectorExpr:
-		return l.typed(l.b.Emit(ir.Load, e.Sel.Name, span, l.receiver(e.X)), l.checked(e))
-	case *ast.CallExpr:
-		return l.call(e)
-	case *ast.ParenExpr:
-		return l.expr(e.X)
-	case *ast.StarExpr:
-		return l.expr(e.X)
-	case *ast.IndexListExpr:
-		return l.expr(e.X)
+		return l.typed(l.b.Emit(ir.Load, e.Sel.Name, span, l.receiver(e.X)), plain(checked.Type))
 	case *ast.IndexExpr:
 		if _, generic := l.checked(e.X).(*types.Signature); generic || l.isType(e.Index) {
 			return l.expr(e.X)
 		}
-		return l.typed(l.element(ir.Load, e, ir.NoValue), l.checked(e))
+		return l.typed(l.element(ir.Load, e, ir.NoValue), plain(checked.Type))
 	case *ast.SliceExpr:
 		return l.b.Emit(ir.Compute, ir.Slice, span, l.expr(e.X), l.expr(e.Low), l.expr(e.High))
 	case *ast.TypeAssertExpr:
 		return l.convert(l.expr(e.X), e.Type, span)
-	case *ast.CompositeLit:
-		return l.literal(e, e.Type, span)
-	case *ast.FuncLit:
-		return l.lowerFunc(l.b.Func.Name+".func", l.between(e.Pos(), e.Pos()+4), e, nil, e.Type, e.Body)
 	case *ast.UnaryExpr:
 		return l.unary(e)
 	case *ast.BinaryExpr:
-		if e.Op == token.LAND || e.Op == token.LOR {
+		switch e.Op {
+		case token.LAND, token.LOR:
 			return l.b.Truth(span, func(then, otherwise int32) { l.cond(e, then, otherwise) })
+		case token.ADD:
+			return l.typed(l.b.Emit(ir.Concat, "", span, l.terms(e)...), plain(checked.Type))
 		}
-		return l.typed(l.binary(e.Op, span, l.expr(e.X), l.expr(e.Y)), l.checked(e))
+		return l.typed(l.binary(e.Op, span, l.expr(e.X), l.expr(e.Y)), plain(checked.Type))
 	}
 	return l.b.Emit(ir.Compute, ir.Opaque, span)
 }
 
-func (l *lowerer) constant(e ast.Expr) (kind ir.ConstKind, text string, ok bool) {
-	value := l.Info.Types[e].Value
+// terms flattens a + b + c, so that a template is read at once.
+func (l *lowerer) terms(e ast.Expr) []ir.Value {
+	if sum, ok := e.(*ast.BinaryExpr); ok && sum.Op == token.ADD {
+		return append(l.terms(sum.X), l.expr(sum.Y))
+	}
+	return []ir.Value{l.expr(e)}
+}
+
+func basic(e *ast.BasicLit) (kind ir.ConstKind, text string) {
+	if e.Kind == token.CHAR || e.Kind == token.STRING {
+		text, _ = strconv.Unquote(e.Value)
+		return ir.String, text
+	}
+	return ir.Number, e.Value
+}
+
+// folded returns the value of a constant expression.
+func (l *lowerer) folded(e ast.Expr, checked types.TypeAndValue) (kind ir.ConstKind, text string, ok bool) {
 	switch e := e.(type) {
 	case *ast.BasicLit:
-		if e.Kind == token.CHAR || e.Kind == token.STRING {
-			text, _ = strconv.Unquote(e.Value)
-			return ir.String, text, true
-		}
-		return ir.Number, e.Value, true
+		kind, text = basic(e)
+		return kind, text, true
 	case *ast.Ident:
 		if (e.Name == "true" || e.Name == "false") && !l.isLocal(e) {
 			return ir.Bool, e.Name, true
 		}
-	case *ast.CallExpr:
-		return 0, "", false // string('/') and the like are clearer from their operand
 	}
+	value := checked.Value
 	switch {
 	case value == nil || value.Kind() == constant.Unknown:
 		return 0, "", false
@@ -84,14 +108,17 @@ func (l *lowerer) constant(e ast.Expr) (kind ir.ConstKind, text string, ok bool)
 		return ir.String, constant.StringVal(value), true
 	case value.Kind() == constant.Bool:
 		return ir.Bool, value.String(), true
+	case value.Kind() == constant.Int && isCharacter(checked.Type):
+		code, _ := constant.Int64Val(value)
+		return ir.String, string(rune(code)), true
 	}
 	return ir.Number, value.String(), true
 }
 
 // receiver lowers what stands before a dot: a package, or a value whose type the linker is told.
 func (l *lowerer) receiver(e ast.Expr) ir.Value {
-	if id, ok := e.(*ast.Ident); ok && l.imports[id.Name] != "" && !l.isLocal(id) {
-		return l.b.Emit(ir.Import, l.imports[id.Name], l.span(e))
+	if path := l.imported(e); path != "" {
+		return l.b.Emit(ir.Import, path, l.span(e))
 	}
 	v := l.expr(e)
 	if l.b.At(v).Op != ir.Param {
@@ -100,8 +127,16 @@ func (l *lowerer) receiver(e ast.Expr) ir.Value {
 	return v
 }
 
+// imported returns the path of the package that an expression names, or "".
+func (l *lowerer) imported(e ast.Expr) string {
+	if id, ok := e.(*ast.Ident); ok && l.imports[id.Name] != "" && !l.isLocal(id) {
+		return l.imports[id.Name]
+	}
+	return ""
+}
+
 func (l *lowerer) selector(key ast.Expr) (string, ir.Value) {
-	if kind, text, ok := l.constant(key); ok && (kind == ir.String && text != "" || kind == ir.Number && ir.Position(text) >= 0) {
+	if kind, text, ok := l.folded(key, l.Info.Types[key]); ok && (kind == ir.String && text != "" || kind == ir.Number && ir.Position(text) >= 0) {
 		return text, ir.NoValue
 	}
 	return ir.Any, l.expr(key)
@@ -138,6 +173,11 @@ func (l *lowerer) unary(e *ast.UnaryExpr) ir.Value {
 	span, v := l.span(e), l.expr(e.X)
 	switch e.Op {
 	case token.AND:
+		// After var s string; decode(&s), s is no longer the constant "".
+		if id, ok := e.X.(*ast.Ident); ok && l.isLocal(id) && l.b.At(v).Op == ir.Const {
+			v = l.b.Emit(ir.Compute, "&", span, v)
+			l.assign(id, v, token.ASSIGN)
+		}
 		return v
 	case token.ARROW:
 		return l.b.Emit(ir.Load, ir.Each, span, v)
@@ -149,7 +189,7 @@ func (l *lowerer) unary(e *ast.UnaryExpr) ir.Value {
 
 func (l *lowerer) binary(op token.Token, span ir.Span, x, y ir.Value) ir.Value {
 	switch op {
-	case token.ADD, token.ADD_ASSIGN:
+	case token.ADD_ASSIGN:
 		return l.b.Emit(ir.Concat, "", span, x, y)
 	case token.EQL:
 		return l.b.Emit(ir.Compute, ir.Eq, span, x, y)
@@ -159,84 +199,4 @@ func (l *lowerer) binary(op token.Token, span ir.Span, x, y ir.Value) ir.Value {
 		return l.b.Emit(ir.Compute, op.String(), span, x, y)
 	}
 	return l.b.Emit(ir.Compute, ir.Convert, span, x, y)
-}
-
-func (l *lowerer) call(e *ast.CallExpr) ir.Value {
-	span := l.span(e)
-	if len(e.Args) == 1 && l.isType(e.Fun) {
-		return l.convert(l.expr(e.Args[0]), e.Fun, span)
-	}
-	if id, ok := e.Fun.(*ast.Ident); ok && len(e.Args) > 0 && !l.isLocal(id) {
-		if v := l.builtin(id.Name, e); v >= 0 {
-			return v
-		}
-	}
-	args, keys := l.arguments(e, []ir.Value{l.expr(e.Fun)}, e.Args)
-	return l.typed(l.b.Keyed(ir.Call, "", span, args, keys), l.checked(e))
-}
-
-func (l *lowerer) arguments(call *ast.CallExpr, values []ir.Value, args []ast.Expr) ([]ir.Value, []string) {
-	for _, arg := range args {
-		values = append(values, l.expr(arg))
-	}
-	if !call.Ellipsis.IsValid() || len(args) == 0 {
-		return values, nil
-	}
-	return values, append(make([]string, len(args)-1), ir.Spread)
-}
-
-func (l *lowerer) builtin(name string, e *ast.CallExpr) ir.Value {
-	span := l.span(e)
-	switch name {
-	case "append":
-		list := l.expr(e.Args[0])
-		args, keys := l.arguments(e, nil, e.Args[1:])
-		return l.b.Emit(ir.Concat, "", span, list, l.b.Keyed(ir.Make, ir.List, span, args, keys))
-	case "make":
-		return l.literal(&ast.CompositeLit{}, e.Args[0], span)
-	case "new":
-		if _, outside := e.Args[0].(*ast.SelectorExpr); l.isType(e.Args[0]) || outside && l.checked(e.Args[0]) == nil {
-			return l.zero(e.Args[0], span)
-		}
-		return l.expr(e.Args[0])
-	case "panic":
-		l.b.Raise(l.expr(e.Args[0]), span)
-		return l.b.Const(ir.Nil, "", span)
-	}
-	return ir.NoValue
-}
-
-// values lowers the right side of an assignment or a return to n values.
-func (l *lowerer) values(exprs []ast.Expr, n int) []ir.Value {
-	values := make([]ir.Value, 0, n)
-	for _, e := range exprs {
-		values = append(values, l.expr(e))
-	}
-	if len(exprs) != 1 {
-		for len(values) < n {
-			values = append(values, l.expr(nil))
-		}
-		return values
-	}
-	first, span := values[0], l.span(exprs[0])
-	for i := 1; i < n; i++ {
-		in := *l.b.At(first)
-		switch e := ast.Unparen(exprs[0]).(type) {
-		case *ast.CallExpr:
-			v := l.b.EmitAux(ir.Extract, "", int32(i), span, first)
-			if tuple, ok := l.Info.Types[e].Type.(*types.Tuple); ok && i < tuple.Len() {
-				l.typed(v, tuple.At(i).Type())
-			}
-			values = append(values, v)
-		case *ast.IndexExpr:
-			if in.Op == ir.Load && len(in.Args) == 2 {
-				values = append(values, l.b.Emit(ir.Compute, ir.In, span, in.Args[1], in.Args[0]))
-				continue
-			}
-			values = append(values, l.b.Emit(ir.Compute, ir.Convert, span, first))
-		default:
-			values = append(values, l.b.Emit(ir.Compute, ir.Convert, span, first))
-		}
-	}
-	return values
 }

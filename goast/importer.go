@@ -6,13 +6,19 @@ import (
 	"go/types"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 )
 
 var version = regexp.MustCompile(`[./]v\d+(/|$)`)
 
 // Unversioned drops the major version from an import path, so that one row serves all versions.
-func Unversioned(importPath string) string { return version.ReplaceAllString(importPath, "$1") }
+func Unversioned(importPath string) string {
+	if !strings.Contains(importPath, "v") {
+		return importPath
+	}
+	return version.ReplaceAllString(importPath, "$1")
+}
 
 func importPath(spec *ast.ImportSpec) string { return strings.Trim(spec.Path.Value, "\"`") }
 
@@ -26,37 +32,37 @@ type importer struct {
 	packages  map[string]*types.Package
 }
 
-func newImporter(files []*ast.File, local func(string) *types.Package) *importer {
-	im := &importer{local, map[string]bool{}, map[string][]string{}, map[string][]string{}, map[string]*types.Package{}}
-	for _, file := range files {
-		ast.Inspect(file, func(n ast.Node) bool {
-			switch n := n.(type) {
-			case *ast.ImportSpec:
-				if n.Name != nil {
-					im.aliases[importPath(n)] = append(im.aliases[importPath(n)], n.Name.Name)
-				}
-			case *ast.SelectorExpr:
-				if id, ok := n.X.(*ast.Ident); ok {
-					im.qualifier[id.Name] = true
-				}
-			case *ast.Field:
-				im.sawType(n.Type)
-			case *ast.ValueSpec:
-				im.sawType(n.Type)
-			case *ast.TypeSpec:
-				im.sawType(n.Type)
-			case *ast.CompositeLit:
-				im.sawType(n.Type)
-			case *ast.TypeAssertExpr:
-				im.sawType(n.Type)
-			}
-			return true
-		})
-	}
-	return im
+func newImporter() *importer {
+	return &importer{qualifier: map[string]bool{}, typeNames: map[string][]string{}, aliases: map[string][]string{}, packages: map[string]*types.Package{}}
 }
 
-func (im *importer) sawType(e ast.Expr) {
+// see notes what one node tells of the imported packages.
+func (im *importer) see(n ast.Node) {
+	switch n := n.(type) {
+	case *ast.ImportSpec:
+		if n.Name != nil && !slices.Contains(im.aliases[importPath(n)], n.Name.Name) {
+			im.aliases[importPath(n)] = append(im.aliases[importPath(n)], n.Name.Name)
+		}
+	case *ast.SelectorExpr:
+		if id, ok := n.X.(*ast.Ident); ok {
+			im.qualifier[id.Name] = true
+		}
+	case *ast.Field:
+		im.sawType(n.Type)
+	case *ast.ValueSpec:
+		im.sawType(n.Type)
+	case *ast.TypeSpec:
+		im.sawType(n.Type)
+	case *ast.CompositeLit:
+		im.sawType(n.Type)
+	case *ast.TypeAssertExpr:
+		im.sawType(n.Type)
+	case *ast.ArrayType, *ast.MapType, *ast.ChanType:
+		im.sawType(n)
+	}
+}
+
+func (im *importer) sawType(e ast.Node) {
 	switch e := e.(type) {
 	case *ast.StarExpr:
 		im.sawType(e.X)

@@ -1,17 +1,14 @@
 package goast
 
 import (
-	"errors"
-	"fmt"
-	"go/ast"
 	"go/parser"
-	"go/scanner"
 	"go/token"
 	"go/types"
 	"path"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/agentlint/agentlint/internal/ir"
 	"github.com/agentlint/agentlint/internal/project"
@@ -35,17 +32,17 @@ type Lowered struct {
 }
 
 type pkg struct {
-	path, name string
-	files      []int
-	imports    []*pkg
-	state      uint8 // in the search for cycles: 1 while open, 2 once left
-	done       chan struct{}
-	types      *types.Package
+	dir, path, name string
+	files           []int
+	imports         []*pkg
+	state           uint8 // in the search for cycles: 1 while open, 2 once left
+	done            chan struct{}
+	types           *types.Package
+	users           atomic.Int32 // the packages, itself included, that still need types
 }
 
 type loader struct {
 	Options
-	fset    *token.FileSet
 	files   []*project.File
 	out     []Lowered
 	byPath  map[string]*pkg
@@ -55,8 +52,9 @@ type loader struct {
 // Load parses, checks and lowers files, package by package. It needs no
 // toolchain and no dependencies, and ignores build tags and type errors.
 func Load(files []*project.File, opts Options) []Lowered {
-	ld := &loader{Options: opts, fset: token.NewFileSet(), files: files, out: make([]Lowered, len(files)), byPath: map[string]*pkg{}}
+	ld := &loader{Options: opts, files: files, out: make([]Lowered, len(files)), byPath: map[string]*pkg{}}
 	packages, imports := ld.group()
+	ld.name(packages)
 	for _, p := range packages {
 		ld.order(p, imports)
 	}
@@ -71,6 +69,12 @@ func Load(files []*project.File, opts Options) []Lowered {
 			slots <- struct{}{}
 			defer func() { <-slots }()
 			ld.load(p)
+			// A checked package holds every local variable's object, so it goes as soon as it can.
+			for _, q := range append(p.imports, p) {
+				if q.users.Add(-1) == 0 {
+					q.types = nil
+				}
+			}
 		})
 	}
 	wg.Wait()
@@ -86,15 +90,8 @@ func (ld *loader) group() (packages []*pkg, imports map[*pkg][]string) {
 		dir, name := path.Dir(file.Path), head.Name.Name
 		p := seen[[2]string{dir, name}]
 		if p == nil {
-			importPath, inModule := ld.importPath(dir)
-			p = &pkg{path: importPath, name: name, done: make(chan struct{})}
+			p = &pkg{dir: dir, name: name, done: make(chan struct{})}
 			seen[[2]string{dir, name}], packages = p, append(packages, p)
-			if other := ld.byPath[p.path]; other == nil || other.name == "main" {
-				ld.byPath[p.path] = p
-			}
-			if !inModule {
-				ld.orphans = append(ld.orphans, p)
-			}
 		}
 		p.files = append(p.files, i)
 		for _, spec := range head.Imports {
@@ -102,6 +99,33 @@ func (ld *loader) group() (packages []*pkg, imports map[*pkg][]string) {
 		}
 	}
 	return packages, imports
+}
+
+// name gives each package its import path. Where a folder holds several, the
+// path goes to the one that can be imported, and the others get their own.
+func (ld *loader) name(packages []*pkg) {
+	rank := func(p *pkg) int {
+		switch {
+		case strings.HasSuffix(p.name, "_test") || p.name == "":
+			return 2
+		case p.name == "main":
+			return 1
+		}
+		return 0
+	}
+	for _, p := range slices.SortedStableFunc(slices.Values(packages), func(a, b *pkg) int { return rank(a) - rank(b) }) {
+		var inModule bool
+		p.path, inModule = ld.importPath(p.dir)
+		switch other := ld.byPath[p.path]; {
+		case other == nil:
+			ld.byPath[p.path] = p
+			if !inModule {
+				ld.orphans = append(ld.orphans, p)
+			}
+		case other.dir == p.dir:
+			p.path += "_" + strings.TrimPrefix(p.name, other.name+"_")
+		}
+	}
 }
 
 func (ld *loader) importPath(dir string) (string, bool) {
@@ -140,78 +164,13 @@ func (ld *loader) order(p *pkg, imports map[*pkg][]string) {
 		return
 	}
 	p.state = 1
+	p.users.Add(1)
 	for _, importPath := range imports[p] {
 		if q := ld.find(importPath); q != nil && q.state != 1 && !slices.Contains(p.imports, q) {
 			ld.order(q, imports)
 			p.imports = append(p.imports, q)
+			q.users.Add(1)
 		}
 	}
 	p.state = 2
-}
-
-func (ld *loader) load(p *pkg) {
-	defer func() {
-		if r := recover(); r != nil {
-			for _, i := range p.files {
-				if ld.out[i].File == nil {
-					ld.out[i].Err = fmt.Errorf("internal error: %v", r)
-				}
-			}
-		}
-	}()
-	var trees []*ast.File
-	var kept []int
-	broken := map[int][]ir.Span{}
-	for _, i := range p.files {
-		tree, spans, err := ld.parse(ld.files[i])
-		if ld.out[i].Err = err; err == nil {
-			trees, kept, broken[i] = append(trees, tree), append(kept, i), spans
-		}
-	}
-	info := &types.Info{Types: map[ast.Expr]types.TypeAndValue{}}
-	importer := newImporter(trees, func(importPath string) *types.Package {
-		if q := ld.find(importPath); slices.Contains(p.imports, q) {
-			return q.types
-		}
-		return nil
-	})
-	config := types.Config{Importer: importer, Error: func(error) {}, DisableUnusedImportCheck: true}
-	p.types = types.NewPackage(p.path, p.name)
-	_ = types.NewChecker(&config, ld.fset, p.types, info).Files(trees) // errors are expected: dependencies are absent
-	unit := Package{Path: p.path, Fset: ld.fset, Info: info, Resolve: func(written string) (string, string) {
-		if q := ld.find(written); q != nil {
-			return q.path, q.name
-		}
-		return Unversioned(written), importer.name(written)
-	}}
-	for n, i := range kept {
-		file := unit.Lower(trees[n], ld.Outline != nil && ld.Outline(ld.files[i]))
-		file.Broken = broken[i]
-		ld.out[i].File = file
-	}
-}
-
-func (ld *loader) parse(file *project.File) (*ast.File, []ir.Span, error) {
-	if err := checkDepth(file.Text); err != nil {
-		return nil, nil, err
-	}
-	mode := parser.SkipObjectResolution
-	if ld.Outline != nil && ld.Outline(file) {
-		mode |= parser.ParseComments
-	}
-	tree, err := parser.ParseFile(ld.fset, file.Path, file.Text, mode)
-	var faults scanner.ErrorList
-	if !errors.As(err, &faults) {
-		return tree, nil, err
-	}
-	at := int32(min(faults[0].Pos.Offset, len(file.Text)))
-	if ld.Repair != nil {
-		if repaired, err := parser.ParseFile(ld.fset, file.Path, ld.Repair(file.Text), mode); err == nil {
-			tree = repaired
-		}
-	}
-	if !tree.Package.IsValid() {
-		return nil, nil, fmt.Errorf("line %d: %s", faults[0].Pos.Line, faults[0].Msg)
-	}
-	return tree, []ir.Span{{Start: at, End: at}}, nil
 }

@@ -7,7 +7,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"strings"
+	"strconv"
 
 	"github.com/agentlint/agentlint/internal/ir"
 )
@@ -27,7 +27,8 @@ type lowerer struct {
 	tokens  *token.File
 	file    *ir.File
 	imports map[string]string // by the name that the file uses
-	paths   map[string]string // Resolve's answers
+	types   map[[2]string]*ir.Type
+	objects map[*types.TypeName]*ir.Type
 	outline bool
 	function
 }
@@ -49,7 +50,10 @@ type scope struct {
 
 // Lower returns the IR of one file, with its comments and statements if outline is set.
 func (p *Package) Lower(tree *ast.File, outline bool) *ir.File {
-	l := &lowerer{Package: p, tokens: p.Fset.File(tree.Package), file: &ir.File{Package: p.Path}, imports: map[string]string{}, paths: map[string]string{}, outline: outline}
+	l := &lowerer{
+		Package: p, tokens: p.Fset.File(tree.Package), file: &ir.File{Package: p.Path}, outline: outline,
+		imports: map[string]string{}, types: map[[2]string]*ir.Type{}, objects: map[*types.TypeName]*ir.Type{},
+	}
 	l.b = ir.NewBuilder(l.file, nil, "", ir.Span{}, ir.Span{})
 	for _, spec := range tree.Imports {
 		path, name := p.Resolve(importPath(spec))
@@ -104,11 +108,22 @@ func (l *lowerer) resolve(name string) (x *ir.Var, local bool) {
 	return nil, false
 }
 
+func (l *lowerer) isLocal(id *ast.Ident) bool {
+	_, local := l.resolve(id.Name)
+	return local
+}
+
 func (l *lowerer) declare(name string, x *ir.Var) {
 	if l.scope.vars == nil {
 		l.scope.vars = map[string]*ir.Var{}
 	}
 	l.scope.vars[name] = x
+}
+
+func (l *lowerer) declareType(name ast.Expr) {
+	if id, ok := name.(*ast.Ident); ok && id != nil {
+		l.declare(id.Name, nil)
+	}
 }
 
 // define binds a name in the current scope, or in the package.
@@ -131,7 +146,7 @@ func (l *lowerer) funcDecl(decl *ast.FuncDecl) {
 		l.define(decl.Name, l.lowerFunc(decl.Name.Name, l.span(decl.Name), decl, nil, decl.Type, decl.Body))
 		return
 	}
-	receiver := l.typeOf(decl.Recv.List[0].Type).Name
+	receiver := typeName(decl.Recv.List[0].Type)
 	v := l.lowerFunc(receiver+"."+decl.Name.Name, l.span(decl.Name), decl, decl.Recv, decl.Type, decl.Body)
 	l.file.Funcs[l.b.At(v).Aux].Receiver = receiver
 }
@@ -165,7 +180,13 @@ func (l *lowerer) lowerFunc(name string, span ir.Span, whole ast.Node, receiver 
 		v := l.b.AddParam(p, l.span(id))
 		l.define(id, l.b.Flag(v, flagsOf(p.Type)))
 	}
-	each(receiver, param)
+	each(signature.TypeParams, func(id *ast.Ident, _ *ast.Field) { l.declareType(id) })
+	each(receiver, func(id *ast.Ident, field *ast.Field) {
+		for _, e := range typeArguments(field.Type) {
+			l.declareType(e)
+		}
+		param(id, field)
+	})
 	each(signature.Params, param)
 	each(signature.Results, func(id *ast.Ident, field *ast.Field) {
 		l.b.Func.Results = append(l.b.Func.Results, l.typeOf(field.Type))
@@ -177,7 +198,9 @@ func (l *lowerer) lowerFunc(name string, span ir.Span, whole ast.Node, receiver 
 		l.results = append(l.results, x)
 	})
 	if body != nil {
-		l.stmts(body.List)
+		for _, s := range body.List { // in the parameters' scope, where := reuses a named result
+			l.stmt(s, "")
+		}
 	}
 	v := l.b.Finish()
 	l.function = outer
@@ -189,40 +212,51 @@ func (l *lowerer) genDecl(decl *ast.GenDecl) {
 		switch spec := spec.(type) {
 		case *ast.TypeSpec:
 			if l.scope != nil {
-				l.declare(spec.Name.Name, nil)
+				l.declareType(spec.Name)
 			} else {
 				l.typeSpec(spec)
 			}
 		case *ast.ValueSpec:
 			l.header(spec.Pos(), spec.End())
-			values := l.values(spec.Values, len(spec.Names))
-			for i, id := range spec.Names {
-				if len(spec.Values) == 0 {
-					values[i] = l.zero(spec.Type, l.span(id))
-				}
-				if spec.Type != nil {
-					l.b.Declare(values[i], l.typeOf(spec.Type))
-				}
-				l.define(id, values[i])
-			}
+			l.valueSpec(spec)
 		}
+	}
+}
+
+func (l *lowerer) valueSpec(spec *ast.ValueSpec) {
+	var values []ir.Value
+	if len(spec.Values) > 0 {
+		values = l.values(spec.Values, len(spec.Names))
+	}
+	for i, id := range spec.Names {
+		if len(spec.Values) == 0 {
+			values = append(values, l.zero(spec.Type, l.span(id)))
+		}
+		if spec.Type != nil {
+			l.b.Declare(values[i], l.typeOf(spec.Type))
+		}
+	}
+	for i, id := range spec.Names {
+		l.define(id, values[i])
 	}
 }
 
 func (l *lowerer) typeSpec(spec *ast.TypeSpec) {
 	class := &ir.Class{Name: spec.Name.Name, Span: l.span(spec.Name)}
-	switch t := spec.Type.(type) {
+	l.open()
+	each(spec.TypeParams, func(id *ast.Ident, _ *ast.Field) { l.declareType(id) })
+	switch t := ast.Unparen(spec.Type).(type) {
 	case *ast.StructType:
 		each(t.Fields, func(id *ast.Ident, field *ast.Field) {
 			l.header(field.Pos(), field.End())
 			f := ir.Field{Span: l.span(field.Type), Type: l.typeOf(field.Type), Default: ir.NoValue}
 			if id == nil {
-				f.Name, class.Embeds = f.Type.Name, append(class.Embeds, f.Type)
+				f.Name, class.Embeds = typeName(field.Type), append(class.Embeds, f.Type)
 			} else {
 				f.Name, f.Span = id.Name, l.span(id)
 			}
 			if field.Tag != nil {
-				f.Tag = strings.Trim(field.Tag.Value, "`")
+				f.Tag, _ = strconv.Unquote(field.Tag.Value)
 			}
 			class.Fields = append(class.Fields, f)
 		})
@@ -234,9 +268,10 @@ func (l *lowerer) typeSpec(spec *ast.TypeSpec) {
 				class.Embeds = append(class.Embeds, l.typeOf(field.Type))
 			}
 		})
-	case *ast.Ident, *ast.SelectorExpr, *ast.IndexExpr:
+	case *ast.Ident, *ast.SelectorExpr, *ast.IndexExpr, *ast.IndexListExpr:
 		class.Embeds = []*ir.Type{l.typeOf(t)}
 	}
+	l.close()
 	l.file.Classes = append(l.file.Classes, class)
 	l.define(spec.Name, l.b.EmitAux(ir.NewClass, "", int32(len(l.file.Classes)-1), class.Span))
 }

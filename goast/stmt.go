@@ -82,10 +82,16 @@ func (l *lowerer) simple(s ast.Stmt) {
 }
 
 func (l *lowerer) returns(s *ast.ReturnStmt) {
-	values := l.values(s.Results, max(len(l.results), 1))
+	if len(s.Results) > 0 || len(l.results) == 0 {
+		l.b.Return(l.span(s), l.values(s.Results, max(len(l.results), 1))...)
+		return
+	}
+	values := make([]ir.Value, len(l.results))
 	for i, x := range l.results {
-		if len(s.Results) == 0 && x != nil {
+		if x != nil {
 			values[i] = l.b.Read(x, l.span(s))
+		} else {
+			values[i] = l.expr(nil)
 		}
 	}
 	l.b.Return(l.span(s), values...)
@@ -215,10 +221,12 @@ func (l *lowerer) rangeStmt(s *ast.RangeStmt, label string) {
 	l.b.StartLoop(head)
 	l.b.Require(l.b.Emit(ir.Compute, ir.More, span, collection), span, done)
 	key, value := ir.Key, ir.Each
+	var flags [2]ir.Flags
 	switch l.underlying(s.X).(type) {
 	case *types.Map:
 		value = ir.Any
-	case *types.Slice, *types.Array:
+	case *types.Slice, *types.Array, *types.Basic:
+		flags[0] = ir.Scalar
 	default:
 		if s.Value == nil {
 			key = ir.Each // a channel or an iterator
@@ -226,7 +234,7 @@ func (l *lowerer) rangeStmt(s *ast.RangeStmt, label string) {
 	}
 	for i, left := range []ast.Expr{s.Key, s.Value} {
 		if id, isName := left.(*ast.Ident); left != nil && (!isName || id.Name != "_") {
-			l.assign(left, l.b.Emit(ir.Load, []string{key, value}[i], l.span(left), collection), s.Tok)
+			l.assign(left, l.b.Flag(l.b.Emit(ir.Load, []string{key, value}[i], l.span(left), collection), flags[i]), s.Tok)
 		}
 	}
 	l.body(s.Body.List, target{label, head, done})
