@@ -8,11 +8,15 @@ import (
 	"go/scanner"
 	"go/token"
 	"go/types"
-	"slices"
+	"strings"
+	"time"
 
 	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/project"
 )
+
+var patience = limit.ParseMicros * time.Microsecond
 
 // A parsed file waits for its package to be checked.
 type parsed struct {
@@ -47,35 +51,56 @@ func (ld *loader) load(p *pkg) {
 			files = append(files, file)
 		}
 	}
-	unit := Package{Path: p.path, Fset: fset, Info: ld.check(p, fset, s), Resolve: func(written string) (string, string) {
+	info, err := ld.check(p, fset, s)
+	unit := &Package{Path: p.path, Fset: fset, Info: info, Resolve: func(written string) (string, string) {
 		if q := ld.find(written); q != nil {
 			return q.path, q.name
 		}
 		return Unversioned(written), s.name(written)
 	}}
 	for _, file := range files {
-		lowered := unit.Lower(file.tree, file.outline)
-		lowered.Broken = file.broken
-		ld.out[file.index].File = lowered
+		if ld.out[file.index].Err = err; err == nil {
+			ld.out[file.index] = file.lower(unit)
+		}
 	}
 }
 
-func (ld *loader) check(p *pkg, fset *token.FileSet, s *survey) (info *types.Info) {
-	info = &types.Info{Types: make(map[ast.Expr]types.TypeAndValue, s.expressions)}
-	s.local = func(importPath string) *types.Package {
-		if q := ld.find(importPath); slices.Contains(p.imports, q) {
-			return q.types
-		}
-		return nil
+func (f *parsed) lower(unit *Package) (out Lowered) {
+	defer ir.Recover(&out.Err)
+	out.File = unit.Lower(f.tree, f.outline)
+	out.File.Broken = f.broken
+	return out
+}
+
+// check runs go/types. It has no step counter and cannot be stopped, and a few
+// lines of doubling types keep it busy for ever, so after a time it is abandoned.
+func (ld *loader) check(p *pkg, fset *token.FileSet, s *survey) (*types.Info, error) {
+	imported := map[*pkg]*types.Package{}
+	for _, q := range p.imports {
+		imported[q] = q.types
 	}
-	defer s.hideConstants()()
-	// go/types can panic on code that does not compile. Lowering makes do with what it recorded.
-	defer func() { _ = recover() }()
-	config := types.Config{Importer: s.importer, Error: func(error) {}, DisableUnusedImportCheck: true}
-	checked := types.NewPackage(p.path, p.name)
-	_ = types.NewChecker(&config, fset, checked, info).Files(s.trees) // errors are expected: dependencies are absent
-	p.types = checked
-	return info
+	s.local = func(importPath string) *types.Package { return imported[ld.find(importPath)] }
+	info := &types.Info{Types: make(map[ast.Expr]types.TypeAndValue, s.expressions)}
+	done := make(chan *types.Package, 1)
+	go func() {
+		var whole *types.Package
+		restore := s.hideConstants()
+		defer func() {
+			_ = recover() // code that does not compile can crash it; lowering makes do with what was recorded
+			restore()
+			done <- whole
+		}()
+		config := types.Config{Importer: s.importer, Error: func(error) {}, DisableUnusedImportCheck: true}
+		checked := types.NewPackage(p.path, p.name)
+		_ = types.NewChecker(&config, fset, checked, info).Files(s.trees) // errors are expected: dependencies are absent
+		whole = checked
+	}()
+	select {
+	case p.types = <-done:
+		return info, nil
+	case <-time.After(patience):
+		return nil, errors.New("the types of its package are too complex to check")
+	}
 }
 
 func (ld *loader) parse(fset *token.FileSet, file *project.File, into *parsed) error {
@@ -91,6 +116,9 @@ func (ld *loader) parse(fset *token.FileSet, file *project.File, into *parsed) e
 	}
 	if tooDeep(file.Text) {
 		return errBrackets
+	}
+	if strings.Contains(faults[0].Msg, "max nesting depth") {
+		return errDepth
 	}
 	at := int32(min(faults[0].Pos.Offset, len(file.Text)))
 	into.broken = []ir.Span{{Start: at, End: at}}

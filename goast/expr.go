@@ -105,6 +105,9 @@ func (l *lowerer) folded(e ast.Expr, checked types.TypeAndValue) (kind ir.ConstK
 	case value == nil || value.Kind() == constant.Unknown:
 		return 0, "", false
 	case value.Kind() == constant.String:
+		if _, sum := ast.Unparen(e).(*ast.BinaryExpr); sum {
+			return 0, "", false // joining would copy a long constant at each use
+		}
 		return ir.String, constant.StringVal(value), true
 	case value.Kind() == constant.Bool:
 		return ir.Bool, value.String(), true

@@ -49,6 +49,7 @@ type scope struct {
 }
 
 // Lower returns the IR of one file, with its comments and statements if outline is set.
+// The caller must have deferred ir.Recover.
 func (p *Package) Lower(tree *ast.File, outline bool) *ir.File {
 	l := &lowerer{
 		Package: p, tokens: p.Fset.File(tree.Package), file: &ir.File{Package: p.Path}, outline: outline,

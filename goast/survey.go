@@ -5,9 +5,13 @@ import (
 	"go/ast"
 	"go/scanner"
 	"go/token"
+	"slices"
 
 	"github.com/agentlint/agentlint/internal/limit"
 )
+
+// maxNumbers is where a table of numbers, such as an embedded image, is cut. It holds no text.
+const maxNumbers = 256
 
 var (
 	errBrackets = fmt.Errorf("its brackets nest more than %d levels deep", limit.Brackets)
@@ -32,8 +36,13 @@ func (s *survey) add(tree *ast.File) (err error) {
 		}
 		depth := brackets[len(brackets)-1]
 		switch n := n.(type) {
-		case *ast.ParenExpr, *ast.CompositeLit, *ast.BlockStmt, *ast.FieldList:
+		case *ast.ParenExpr, *ast.BlockStmt, *ast.FieldList:
 			depth++
+		case *ast.CompositeLit:
+			depth++
+			if len(n.Elts) > maxNumbers && !slices.ContainsFunc(n.Elts, notNumber) {
+				n.Elts = n.Elts[:maxNumbers]
+			}
 		case *ast.GenDecl:
 			for _, spec := range n.Specs {
 				if value, ok := spec.(*ast.ValueSpec); ok && n.Tok == token.CONST {
@@ -63,6 +72,11 @@ func (s *survey) add(tree *ast.File) (err error) {
 	return err
 }
 
+func notNumber(e ast.Expr) bool {
+	literal, ok := e.(*ast.BasicLit)
+	return !ok || literal.Kind == token.STRING || literal.Kind == token.CHAR
+}
+
 // tooDeep measures the brackets of a file that has no usable tree.
 func tooDeep(source []byte) bool {
 	var s scanner.Scanner
@@ -84,7 +98,7 @@ func tooDeep(source []byte) bool {
 // and returns the function that puts them back. They are lowered as variables.
 //
 // One kind is declared twice, as in shell_unix.go and shell_windows.go, where
-// the first would stand for both. The other joins several constants, by which
+// the first would stand for both. The other extends another constant, by which
 // sixty short lines can spell a string that no memory holds.
 func (s *survey) hideConstants() (restore func()) {
 	hidden := map[*ast.ValueSpec][]ast.Expr{}
@@ -135,12 +149,14 @@ func packageConstants(tree *ast.File) (specs []*ast.ValueSpec) {
 }
 
 func joinsConstants(spec *ast.ValueSpec) bool {
-	names, sum := 0, false
+	names, sum, text := 0, false, false
 	for _, value := range spec.Values {
 		ast.Inspect(value, func(n ast.Node) bool {
 			switch n := n.(type) {
 			case *ast.BinaryExpr:
 				sum = sum || n.Op == token.ADD
+			case *ast.BasicLit:
+				text = text || n.Kind == token.STRING
 			case *ast.CallExpr:
 				names-- // its callee is no constant
 			case *ast.SelectorExpr:
@@ -154,5 +170,5 @@ func joinsConstants(spec *ast.ValueSpec) bool {
 			return true
 		})
 	}
-	return sum && names > 1
+	return sum && (names > 1 || names == 1 && text)
 }

@@ -16,8 +16,10 @@ func (l *lowerer) expr(n cst.Node) ir.Value {
 		return l.b.Emit(ir.Load, l.name(l.Field(n, "attribute")), span, l.expr(l.Field(n, "object")))
 	case "dotted_name":
 		v := l.expr(l.Child(n, 0))
-		for i := 1; l.Child(n, i) != cst.None; i++ {
-			v = l.b.Emit(ir.Load, l.name(l.Child(n, i)), span, v)
+		for part := range l.Children(n) {
+			if part != l.Child(n, 0) {
+				v = l.b.Emit(ir.Load, l.name(part), span, v)
+			}
 		}
 		return v
 	case "call":
@@ -114,8 +116,14 @@ func (l *lowerer) operators(n cst.Node) ir.Value {
 }
 
 func (l *lowerer) binary(operator string, span ir.Span, left, right ir.Value) ir.Value {
-	if operator == "+" {
+	switch operator {
+	case "+":
 		return l.b.Emit(ir.Concat, "", span, left, right)
+	case ",": // except A, B: was masked as A | B
+		if in := l.b.At(left); in.Op == ir.Make && in.Aux == 0 {
+			return l.b.Emit(ir.Make, ir.Tuple, span, append(in.Args, right)...)
+		}
+		return l.b.Emit(ir.Make, ir.Tuple, span, left, right)
 	}
 	return l.b.Emit(ir.Compute, operator, span, left, right)
 }

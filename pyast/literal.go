@@ -41,25 +41,27 @@ func (l *lowerer) constantText(n cst.Node) (text string, ok bool) {
 		return "", false
 	}
 	ok = true
-	l.pieces(n, func(s string) { text += s }, func(cst.Node) { ok = false })
-	return text, ok
+	runs := make([]string, 0, 4)
+	l.pieces(n, func(s string) { runs = append(runs, s) }, func(cst.Node) { ok = false })
+	return strings.Join(runs, ""), ok
 }
 
 func (l *lowerer) literal(n cst.Node) ir.Value {
 	span := l.span(n)
 	var parts []ir.Value
-	pending := ""
+	pending := make([]string, 0, 4)
 	flush := func() {
-		if pending != "" {
-			parts, pending = append(parts, l.b.Const(ir.String, pending, span)), ""
+		if text := strings.Join(pending, ""); text != "" {
+			parts = append(parts, l.b.Const(ir.String, text, span))
 		}
+		pending = pending[:0]
 	}
-	l.pieces(n, func(s string) { pending += s }, func(field cst.Node) {
+	l.pieces(n, func(s string) { pending = append(pending, s) }, func(field cst.Node) {
 		flush()
 		parts = append(parts, l.replacement(field))
 	})
 	if len(parts) == 0 {
-		return l.b.Const(ir.String, pending, span)
+		return l.b.Const(ir.String, strings.Join(pending, ""), span)
 	}
 	flush()
 	return l.b.Emit(ir.Concat, "", span, parts...)

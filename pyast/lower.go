@@ -42,7 +42,7 @@ type scope struct {
 	parent  *scope
 	prefix  string // of the qualified names defined here
 	vars    map[string]*ir.Var
-	globals []string
+	globals map[string]bool
 	class   ir.Value // in a class scope: the class
 	index   int32    // and its number in the file
 }
@@ -53,17 +53,18 @@ func Parse(src []byte) (*cst.Tree, error) {
 	if m.err != nil {
 		return nil, m.err
 	}
-	return cst.ParsePython(m.out)
+	return parse(m.out)
 }
 
 // Lower returns a file's IR, with its comments and statements if outline is set.
 // Syntax errors are recovered and listed; an error means that a limit was passed.
-func Lower(src []byte, outline bool) (*ir.File, error) {
+func Lower(src []byte, outline bool) (_ *ir.File, err error) {
+	defer ir.Recover(&err)
 	m := mask(src)
 	if m.err != nil {
 		return nil, m.err
 	}
-	tree, err := cst.ParsePython(m.out)
+	tree, err := parse(m.out)
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +129,7 @@ func (l *lowerer) resolve(name string) *ir.Var {
 	nested := false
 	for s := l.scope; s != nil; s = s.parent {
 		switch {
-		case slices.Contains(s.globals, name):
+		case s.globals[name]:
 			return nil
 		case nested && (s.kind == classScope || s.kind == moduleScope):
 		case s.vars[name] != nil:
@@ -194,9 +195,10 @@ func (l *lowerer) declareLocals(body cst.Node) (generator bool) {
 		case "global_statement", "nonlocal_statement":
 			for item := range l.Children(n) {
 				outer = append(outer, l.name(item))
-				if kind == "global_statement" {
-					l.scope.globals = append(l.scope.globals, l.name(item))
+				if l.scope.globals == nil {
+					l.scope.globals = map[string]bool{}
 				}
+				l.scope.globals[l.name(item)] = kind == "global_statement"
 			}
 		case "yield":
 			generator = true

@@ -154,7 +154,7 @@ func (m *masker) typeParameters() {
 
 // definitionFollows reports whether the next line starts with a word that no expression holds.
 func (m *masker) definitionFollows() bool {
-	next := bytes.TrimLeft(m.src[m.at+1:], " \t")
+	next := bytes.TrimLeft(m.src[m.at+1:], " \t\f")
 	for _, word := range []string{"def ", "class ", "async def ", "return ", "import "} {
 		if len(next) > len(word) && string(next[:len(word)]) == word {
 			return true

@@ -1,6 +1,7 @@
 package pyast
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -109,6 +110,9 @@ func (l *lowerer) sequence(n cst.Node, v ir.Value, fail int32) {
 	})
 }
 
+// selfMatching classes give a positional pattern the whole subject.
+var selfMatching = strings.Fields("str bytes int float bool list tuple dict set")
+
 func (l *lowerer) classPattern(n cst.Node, v ir.Value, fail int32) {
 	class, span := l.Child(n, 0), l.span(n)
 	l.b.Require(l.b.Emit(ir.Compute, ir.Instance, span, v, l.expr(class)), span, fail)
@@ -122,7 +126,7 @@ func (l *lowerer) classPattern(n cst.Node, v ir.Value, fail int32) {
 		case l.Kind(inner) == "as_pattern" && l.Kind(l.Child(l.Child(inner, 0), 0)) == "keyword_pattern":
 			// The grammar binds "as" outside the keyword: value=int() as n.
 			l.keywordPattern(l.Child(l.Child(inner, 0), 0), l.Child(inner, 1), v, fail)
-		case strings.Contains(" str bytes int float bool list tuple dict set ", " "+l.text(class)+" "):
+		case slices.Contains(selfMatching, l.text(class)):
 			l.pattern(child, v, fail)
 		default:
 			l.pattern(child, l.b.Emit(ir.Load, strconv.Itoa(position), l.span(child), v), fail)

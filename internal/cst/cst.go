@@ -4,6 +4,7 @@ package cst
 
 /*
 #include <stdlib.h>
+#include "arena.h"
 #include "flatten.h"
 
 const void *tree_sitter_python(void);
@@ -23,6 +24,8 @@ import (
 
 	"github.com/agentlint/agentlint/internal/limit"
 )
+
+func init() { C.arena_install() }
 
 type grammar struct {
 	language      unsafe.Pointer
@@ -53,11 +56,13 @@ func ParseGo(source []byte) (*Tree, error) { return golang().parse(source) }
 
 func (g *grammar) parse(source []byte) (*Tree, error) {
 	text := (*C.char)(unsafe.Pointer(unsafe.SliceData(source)))
-	flat := C.flatten(g.language, text, C.uint32_t(len(source)), limit.TreeDepth, limit.ParseMicros)
+	flat := C.flatten(g.language, text, C.uint32_t(len(source)), limit.TreeDepth, maxTreeBytes, limit.ParseMicros)
 	defer C.free(unsafe.Pointer(flat.nodes))
 	switch flat.status {
 	case C.FLAT_TOO_DEEP:
 		return nil, ErrTooDeep
+	case C.FLAT_TOO_LARGE:
+		return nil, ErrTooLarge
 	case C.FLAT_GAVE_UP:
 		return nil, ErrGaveUp
 	}

@@ -2,6 +2,7 @@
 
 // Parses a file and copies its tree into one array, in a single call from Go.
 #include <stdlib.h>
+#include "arena.h"
 #include "flatten.h"
 
 // The binding does not export its header, so these restate the ABI of its pinned version.
@@ -13,10 +14,9 @@ void ts_parser_delete(void *parser);
 bool ts_parser_set_language(void *parser, const void *language);
 void ts_parser_set_timeout_micros(void *parser, uint64_t micros);
 void *ts_parser_parse_string(void *parser, const void *old, const char *text, uint32_t length);
-void ts_tree_delete(void *tree);
+void ts_parser_set_cancellation_flag(void *parser, const size_t *flag);
 TSNode ts_tree_root_node(const void *tree);
 TSTreeCursor ts_tree_cursor_new(TSNode node);
-void ts_tree_cursor_delete(TSTreeCursor *cursor);
 TSNode ts_tree_cursor_current_node(const TSTreeCursor *cursor);
 uint16_t ts_tree_cursor_current_field_id(const TSTreeCursor *cursor);
 bool ts_tree_cursor_goto_first_child(TSTreeCursor *cursor);
@@ -56,9 +56,12 @@ static int copy(TSTreeCursor *cursor, Flat *flat, uint32_t max_depth) {
   }
 }
 
-Flat flatten(const void *language, const char *text, uint32_t length, uint32_t max_depth, uint64_t micros) {
+Flat flatten(const void *language, const char *text, uint32_t length, uint32_t max_depth, uint32_t room, uint64_t micros) {
   Flat flat = {NULL, 0, FLAT_GAVE_UP};
+  Arena arena;
+  arena_open(&arena, room);
   void *parser = ts_parser_new();
+  ts_parser_set_cancellation_flag(parser, &arena.full);
   ts_parser_set_language(parser, language);
   ts_parser_set_timeout_micros(parser, micros);
   void *tree = ts_parser_parse_string(parser, NULL, text ? text : "", length);
@@ -68,10 +71,11 @@ Flat flatten(const void *language, const char *text, uint32_t length, uint32_t m
     if (flat.nodes) {
       TSTreeCursor cursor = ts_tree_cursor_new(root);
       flat.status = copy(&cursor, &flat, max_depth);
-      ts_tree_cursor_delete(&cursor);
     }
-    ts_tree_delete(tree);
+  } else if (arena.full) {
+    flat.status = FLAT_TOO_LARGE;
   }
-  ts_parser_delete(parser);
+  ts_parser_delete(parser); // the grammar's scanner is not in the arena
+  arena_close(&arena);
   return flat;
 }

@@ -8,7 +8,7 @@ typedef struct {
   uint8_t field, missing;
 } FlatNode;
 
-enum { FLAT_OK, FLAT_TOO_DEEP, FLAT_GAVE_UP };
+enum { FLAT_OK, FLAT_TOO_DEEP, FLAT_TOO_LARGE, FLAT_GAVE_UP };
 
 typedef struct {
   FlatNode *nodes; // the caller frees it
@@ -16,7 +16,7 @@ typedef struct {
   int status;
 } Flat;
 
-Flat flatten(const void *language, const char *text, uint32_t length, uint32_t max_depth, uint64_t micros);
+Flat flatten(const void *language, const char *text, uint32_t length, uint32_t max_depth, uint32_t room, uint64_t micros);
 
 uint32_t ts_language_symbol_count(const void *language);
 uint32_t ts_language_field_count(const void *language);

@@ -10,10 +10,14 @@ import (
 	"github.com/agentlint/agentlint/internal/limit"
 )
 
+// maxTreeBytes bounds tree-sitter's memory for one file. A table of 300,000 numbers fits.
+const maxTreeBytes = 256 << 20
+
 // The reasons for which a file gets no tree.
 var (
-	ErrTooDeep = fmt.Errorf("its syntax nests more than %d levels deep", limit.TreeDepth)
-	ErrGaveUp  = errors.New("the parser could not recover from its syntax errors")
+	ErrTooDeep  = fmt.Errorf("its syntax nests more than %d levels deep", limit.TreeDepth)
+	ErrTooLarge = fmt.Errorf("its syntax tree needs more than %d MiB", maxTreeBytes>>20)
+	ErrGaveUp   = errors.New("the parser could not recover from its syntax errors")
 )
 
 // A Node is an index into a tree. The root is 0.
@@ -37,7 +41,7 @@ type Tree struct {
 
 // Kind returns the grammar's name for a node, or "ERROR".
 func (t *Tree) Kind(n Node) string {
-	if n < 0 {
+	if n < 0 || int(n) == len(t.nodes) { // After the last node
 		return ""
 	}
 	if kind := int(t.nodes[n].kind); kind < len(t.kinds) && !t.nodes[n].missing {
@@ -52,6 +56,20 @@ func (t *Tree) Range(n Node) (start, end int32) {
 		return 0, 0
 	}
 	return int32(t.nodes[n].start), int32(t.nodes[n].end)
+}
+
+// Relocate makes the offsets those of a longer text, which the parsed one was
+// cut from. origin has the place there of each parsed byte, and of the end.
+func (t *Tree) Relocate(origin []uint32) {
+	for i := range t.nodes {
+		n := &t.nodes[i]
+		if n.start < n.end {
+			n.start, n.end = origin[n.start], origin[n.end-1]+1
+		} else if n.start > 0 {
+			n.start = origin[n.start-1] + 1 // an empty node belongs with what it follows
+			n.end = n.start
+		}
+	}
 }
 
 // After returns the first node that follows n and its descendants.

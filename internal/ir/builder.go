@@ -16,6 +16,8 @@ type Builder struct {
 	Handler int32
 
 	parent   *Builder
+	depth    int
+	steps    *int  // spent on the file
 	block    int32 // -1 after a terminator
 	vars     int32
 	captures []*Var
@@ -26,6 +28,7 @@ type Builder struct {
 type scratch struct {
 	instrs  []Instr
 	args    []Value
+	blocks  []Block
 	defs    map[[2]int32]Value // by block and variable
 	pending [][]pendingPhi     // by block; nil once sealed
 }
@@ -46,12 +49,19 @@ type Var struct {
 }
 
 // NewBuilder starts a function. The parent is nil for a file's body.
+// A Builder panics at a limit, so the caller must have deferred Recover.
 func NewBuilder(file *File, parent *Builder, name string, span, body Span) *Builder {
 	b := &Builder{File: file, Index: int32(len(file.Funcs)), Handler: -1, parent: parent}
 	b.scratch, _ = scratches.Get().(*scratch)
 	b.Func = &Func{Name: name, Span: span, Body: body, Parent: -1, Class: -1}
-	if parent != nil {
-		b.Func.Parent = parent.Index
+	b.Func.Blocks = b.blocks
+	if parent == nil {
+		b.steps = new(int)
+	} else {
+		b.Func.Parent, b.depth, b.steps = parent.Index, parent.depth+1, parent.steps
+	}
+	if b.depth > maxNesting {
+		panic(refusal{ErrTooNested})
 	}
 	file.Funcs = append(file.Funcs, b.Func)
 	b.Start(b.NewBlock())
@@ -159,7 +169,8 @@ func (b *Builder) Flag(v Value, flags Flags) Value {
 
 // Declare records the stated type of a value.
 func (b *Builder) Declare(v Value, t *Type) {
-	if t != nil {
+	// Go states a variable's type at each use, and uses come in runs.
+	if recent := b.Func.Declared[max(len(b.Func.Declared)-8, 0):]; t != nil && !slices.Contains(recent, Declared{v, t}) {
 		b.Func.Declared = append(b.Func.Declared, Declared{v, t})
 	}
 }
@@ -257,6 +268,7 @@ func (b *Builder) Finish() Value {
 	}
 	b.removeTrivialPhis()
 	b.Func.Instrs = slices.Clone(b.instrs)
+	b.blocks, b.Func.Blocks = b.Func.Blocks[:0], slices.Clone(b.Func.Blocks)
 	b.instrs, b.pending = b.instrs[:0], b.pending[:0]
 	if len(b.defs) > 512 {
 		b.defs = map[[2]int32]Value{} // clearing a large map would tax every small function after it

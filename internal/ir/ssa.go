@@ -59,11 +59,19 @@ func (b *Builder) capture(nested *Builder) Value {
 func (b *Builder) lookup(variable, block int32) Value {
 	at := block
 	v, found := b.defs[[2]int32{at, variable}]
-	for steps := len(b.pending); !found && steps > 0 && b.pending[at] == nil && len(b.Func.Blocks[at].Preds) == 1; steps-- {
+	// The answer is noted 0, 1, 2, 4... blocks back, so that the arms of a long switch do not each walk to its top.
+	passed := make([]int32, 0, 32)
+	for steps := 0; !found && steps < len(b.pending) && b.pending[at] == nil && len(b.Func.Blocks[at].Preds) == 1; steps++ {
+		if steps == 0 || len(b.pending) > 64 && steps&(steps-1) == 0 {
+			passed = append(passed, at)
+			b.spend(phiSteps / 4)
+		}
+		b.spend(1)
 		at = b.Func.Blocks[at].Preds[0]
 		v, found = b.defs[[2]int32{at, variable}]
 	}
 	if !found {
+		b.spend(phiSteps + len(b.Func.Blocks[at].Preds))
 		v = b.add(Instr{Op: Phi, Block: at}, nil)
 		b.defs[[2]int32{at, variable}] = v
 		if b.pending[at] != nil {
@@ -72,13 +80,16 @@ func (b *Builder) lookup(variable, block int32) Value {
 			b.fill(v, variable, at)
 			// Skipping a plainly trivial phi now lets front ends inspect the real value.
 			if only := b.soleOperand(v, nil); only >= 0 {
+				if int(v) == len(b.instrs)-1 && !slices.Contains(b.instrs[v].Args, v) {
+					b.instrs = b.instrs[:v] // no loop led back to it, so nothing has seen it
+				}
 				v = only
 				b.defs[[2]int32{at, variable}] = v
 			}
 		}
 	}
-	if at != block {
-		b.defs[[2]int32{block, variable}] = v
+	for _, on := range passed {
+		b.defs[[2]int32{on, variable}] = v
 	}
 	return v
 }

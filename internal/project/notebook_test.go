@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/agentlint/agentlint/pyast"
 )
 
 const sampleNotebook = `{
@@ -97,6 +99,11 @@ func FuzzNotebook(f *testing.F) {
 		for _, at := range file.Origin {
 			if at.Line < 1 || at.Line > len(onDisk) || at.Column < 1 {
 				t.Fatalf("origin %v is outside the file", at)
+			}
+		}
+		if lowered, err := pyast.Lower(file.Text, true); err == nil {
+			if err := lowered.Verify(len(file.Text)); err != nil {
+				t.Fatal(err)
 			}
 		}
 	})
