@@ -48,8 +48,15 @@ const (
 const (
 	// Depth bounds the calls that a guard or a constant is followed through.
 	Depth = 6
-	// Origins bounds the values that one tested value is traced back to.
-	Origins = 24
+	// Chain bounds the copies that a constant is followed through.
+	Chain = 24
+	// Members bounds the entries that are read from one list of constants.
+	Members = 400
+	// Rounds bounds the passes over one function; facts settle in one more than its loops are deep.
+	Rounds = 6
+	// GuardSteps bounds the flags that are read for one subject, and GuardPasses the callees.
+	GuardSteps  = 20_000
+	GuardPasses = 150
 	// ProbeSteps bounds one evaluation of a validator on one probe.
 	ProbeSteps = 60_000
 	// ProbeSettings bounds the operator settings under which a validator is tried.

@@ -21,6 +21,9 @@ type Call struct {
 // Call returns what a value's call or property load refers to, or nil.
 func (r Ref) Call() *Call { return r.Fn.calls[r.V] }
 
+// CallAt returns what the call that computes a value refers to, or nil.
+func (fn *Func) CallAt(v ir.Value) *Call { return fn.calls[v] }
+
 // Op returns what the value's outside callee computes, or "".
 func (r Ref) Op() model.Op {
 	if c := r.Call(); c != nil && c.Row != nil {

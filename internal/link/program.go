@@ -8,6 +8,7 @@
 package link
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/agentlint/agentlint/internal/ir"
@@ -70,6 +71,7 @@ type Func struct {
 	writes  []Write
 	flow    *ir.Flow
 	uses    [][]ir.Value
+	returns []ir.Value
 	mutates map[ir.Value]bool
 }
 
@@ -237,6 +239,20 @@ func (fn *Func) Uses(v ir.Value) []ir.Value {
 		}
 	}
 	return fn.uses[v]
+}
+
+// Returns lists the function's reachable return instructions.
+func (fn *Func) Returns() []ir.Value {
+	if fn.returns == nil {
+		fn.returns = []ir.Value{}
+		for i, block := range fn.Blocks {
+			if fn.Instrs[block.Last].Op == ir.Return && (i == 0 || len(block.Preds) > 0) {
+				fn.returns = append(fn.returns, block.Last)
+			}
+		}
+		slices.Sort(fn.returns)
+	}
+	return fn.returns
 }
 
 // Span converts a range of the module's source.

@@ -39,6 +39,17 @@ func SelectorOf(key Ref) string {
 	return ir.Any
 }
 
+// Overlap reports whether two selectors can pick the same element.
+func Overlap(a, b string) bool {
+	if a == b {
+		return true
+	}
+	if a == ir.Key || b == ir.Key {
+		return a == ir.Each || b == ir.Each // iterating over a dict yields its keys
+	}
+	return a == ir.Any || b == ir.Any || a == ir.Each && ir.Position(b) >= 0 || b == ir.Each && ir.Position(a) >= 0
+}
+
 // Place resolves a value to where it is loaded from.
 func (r Ref) Place() Place {
 	var path []string

@@ -9,6 +9,7 @@ const (
 	None       Op = "none"        // the result holds none of the operands' text
 	Same       Op = "same"        // value: a copy that keeps fields and elements apart
 	Text       Op = "text"        // value: its text, changed at most in case, padding or encoding
+	TrimLeft   Op = "trim-left"   // text, characters (default: blanks)
 	Part       Op = "part"        // value...: pieces of the text, or data parsed from it
 	Replace    Op = "replace"     // text, old, new
 	Split      Op = "split"       // text, separator (default: the row's value, else blanks)
@@ -96,13 +97,14 @@ const (
 	Setting     Op = "setting"      // name, default: reads the operator's environment
 	Super       Op = "super"
 	Stdin       Op = "stdin" // process: a writer to its standard input
+	Feed        Op = "feed"  // process, text: sends the text to its standard input
 )
 
 var ops = []Op{
-	None, Same, Text, Part, Replace, Split, ShellSplit, Join, Format, Printf, Get, GetAttr, Element, Items, Keys, Values,
+	None, Same, Text, TrimLeft, Part, Replace, Split, ShellSplit, Join, Format, Printf, Get, GetAttr, Element, Items, Keys, Values,
 	Enumerate, Zip, Record, Field, Append, Extend, Put, Write, WritePrint, DecodeInto, PathJoin, PathClean, PathResolve,
 	PathBase, PathParents, PathParts, PathRelative, PathUnder, PathCommon, URLParse, URLHost, ShellQuote, ShellJoin, Repr,
 	Encode, Equal, HasPrefix, HasSuffix, Contains, ContainsAny, Index, AnyOf, Alphabet, RegexCompile, RegexTest,
 	RegexSplit, RegexReplace, GlobMatch, IsWithin, IsLocal, IsAbsolute, IsInstance, Number, AddressTest, Constant,
-	ParsePython, ParseShell, Log, Exit, NewError, Ask, Setting, Super, Stdin,
+	ParsePython, ParseShell, Log, Exit, NewError, Ask, Setting, Super, Stdin, Feed,
 }

@@ -52,7 +52,8 @@ type Sink struct {
 	Program  string   `toml:"program"` // argv and shell: the words that precede the operand; $name is the callee's name
 	When     string   `toml:"when"`    // a condition on a constant operand
 	Unless   string   `toml:"unless"`
-	Remote   bool     `toml:"remote"` // it acts in a sandbox or on another machine
+	Remote   bool     `toml:"remote"`  // it acts in a sandbox or on another machine
+	Sandbox  string   `toml:"sandbox"` // the program in sandboxes.toml that the call starts; its keywords are the options
 	Shape    bool     `toml:"shape"`
 }
 

@@ -1,0 +1,113 @@
+// Package vocabulary holds the words by which programmers commonly name lists,
+// switches and checks. A name may suggest what something is for; whether it
+// works is always decided from the code. It is not a public API.
+package vocabulary
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// A Term recognises names, whatever their case convention.
+type Term struct {
+	expr   string
+	once   sync.Once
+	re     [3]*regexp.Regexp
+	judged [3]sync.Map
+}
+
+func term(expr string) *Term { return &Term{expr: "(?:" + expr + ")"} }
+
+func (t *Term) match(how int, name string) bool {
+	verdict, seen := t.judged[how].Load(name)
+	if !seen {
+		t.once.Do(func() {
+			for i, form := range []string{`\b` + t.expr + `\b`, `\b` + t.expr + `$`, `^` + t.expr + `$`} {
+				t.re[i] = regexp.MustCompile(form)
+			}
+		})
+		verdict = t.re[how].MatchString(Words(name))
+		t.judged[how].Store(name, verdict)
+	}
+	return verdict == true
+}
+
+// In reports whether some words of a name are the term.
+func (t *Term) In(name string) bool { return t.match(0, name) }
+
+// Ends reports whether the last words of a name are the term.
+func (t *Term) Ends(name string) bool { return t.match(1, name) }
+
+// Is reports whether the whole name is the term.
+func (t *Term) Is(name string) bool { return t.match(2, name) }
+
+// Words spells allowedHTTPHosts and ALLOWED_HTTP_HOSTS as "allowed http hosts".
+func Words(name string) string {
+	var b strings.Builder
+	runes := []rune(name)
+	for i, r := range runes {
+		if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+			b.WriteByte(' ')
+			continue
+		}
+		if i > 0 && unicode.IsUpper(r) && (unicode.IsLower(runes[i-1]) || i+1 < len(runes) && unicode.IsLower(runes[i+1])) {
+			b.WriteByte(' ')
+		}
+		b.WriteRune(unicode.ToLower(r))
+	}
+	return strings.Join(strings.Fields(b.String()), " ")
+}
+
+// Lists and switches.
+var (
+	Allows = term(`allow(ed|list(ed)?|lists)?|white ?list(ed)?|permitted|approved|trusted|safe|read ?only`)
+	Denies = term(`(deny|block|black)(list(ed)?)?|denied|blocked|forbidden|banned|disallowed|prohibited|restricted|dangerous|unsafe|destructive|protected`)
+	Switch = term(`allow\w*|white ?list\w*|(un)?restrict\w*|(un)?safe\w*|strict\w*|enforc\w*|validat\w*|sandbox\w*|yolo|trust\w*|check\w*|(in)?secur\w*|` +
+		`confine\w*|guard\w*|polic(y|ies)|approv\w*|confirm\w*|permi\w*|bypass\w*|danger\w*|verif\w*|read ?only|roots?|jail\w*|virtual mode|` +
+		`deny\w*|denied|block(ed|list)|auto (run|accept|execute)|consent`)
+	Restriction = term(`read ?only|safe mode|requires? (approval|confirmation)|restrict to \w+`)
+	Harmless    = term(`retry|retries|cache|caching|log|logs|logging|cors|origins?|headers?|methods|models?|tools?|users?|channels?|chats?|senders?|ids|mime|` +
+		`keys|fields|params|values|types|roles|tags|words|chars|message|msg|error|reason|count|description|prompt|help|flag|env`)
+)
+
+// Capabilities.
+var (
+	Commands = term(`commands?|cmds?|exec|executables?|binar(y|ies)|programs?|shell|bash|subprocess(es)?`)
+	Files    = term(`paths?|dirs?|director(y|ies)|folders?|roots?|writes?|read ?only|workspace`)
+	Folder   = term(`dirs?|director(y|ies)|folders?|roots?|base|work ?(space|dir)|cwd|sandbox|allowed|home`)
+	Network  = term(`hosts?|domains?|urls?|network|internet|egress`)
+	Code     = term(`imports?|modules?|builtins?|functions|packages`)
+)
+
+// Functions.
+var (
+	Validator = term(`validate|valid|check|ensure|verify|assert|require|enforce|guard|confine|allow(s|ed)?|permit(s|ted)?|safe|unsafe|dangerous|` +
+		`blocked|denied|forbidden|authori[sz]e|within|inside|sanitize|sensitive|protected|restricted`)
+	Approval = term(`confirm|(ask|prompt)( \w+)? (user|human|permission|confirm\w*|approval|consent)|(request|require|get|await|wait for|check)( \w+)? ` +
+		`(approval|confirmation|consent)|request( \w+)? permissions?|(permissions?|approvals?|approver)( service| manager)? (request|ask)|` +
+		`approve|(user|human) (approves|confirms|approval|confirmation)`)
+	Refusal = term(`fail|abort|raise|deny|reject|refuse|die|fatal|panic|error`)
+	Tooling = term(`tools?|toolkits?|toolsets?|skills?|plugins?|sandbox(es)?|executors?|interpreters?|mcp`)
+)
+
+// Entries of a denylist that show what it is meant to keep out.
+var (
+	HarmfulCommand = term(`rm|sudo|su|mkfs|dd|shutdown|reboot|curl|wget|chmod|chown|kill|killall|nc|eval|del|format|passwd|ssh`)
+	HarmfulCode    = term(`import|eval|exec|open|os|sys|subprocess|builtins|globals|class|subclasses|getattr|compile|system`)
+)
+
+// The parts of a home-made tool.
+var (
+	ToolType       = term(`tools?|tool ?kit|tool ?set|tool base`)
+	NotATool       = term(`command|cmd|agent|task|workflow|job|step|chain|node`)
+	ToolList       = term(`tools|tool (functions|map|handlers)|function map|available (functions|tools)`)
+	ToolDecorator  = term(`((register|agent|mcp|function|llm|ai|as|define|add) )?tool|tool (function|call|spec)|(ai|kernel|llm|openai) function`)
+	ToolDefinition = term(`(get |to |as )?(tool|function) (definition|spec|schema|info|declaration)`)
+	RunMethod      = term(`(a|async |do |invokable )?(run|execute|exec|call|invoke|forward|handle|handler|use)( (tool|async|impl|sync|stream|with context))?`)
+	Description    = term(`(get |tool )?(description|desc)`)
+	Schema         = term(`(get |tool )?((input|args?|arguments?|params?|parameters?|json) schema|schema|parameters|inputs|definition|declaration|info|spec)`)
+	Handler        = term(`(tool )?(handler|handle|fn|func|function|callable|callback|execute|executor|exec|run|call|invoke|impl|implementation|coroutine|entrypoint)( (fn|func))?`)
+	Register       = term(`register|add|new|define|create|make|wrap`)
+)
