@@ -1,0 +1,160 @@
+package sinks
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/agentlint/agentlint/internal/constant"
+)
+
+// Words that stand for the hole and for unknown text while a template is parsed.
+const (
+	hole        = "zq9hole"
+	placeholder = "zq9text"
+)
+
+var (
+	spellable = strings.NewReplacer(constant.Unknown, placeholder, constant.EndOfWord, " ", "\x1e", " ")
+	heredoc   = regexp.MustCompile(`<<-?\s*['"]?(\w+)`)
+)
+
+// readShell parses the author's text up to the hole, and looks at what encloses the hole.
+func (r *Reader) readShell(p *Position) {
+	source := spellable.Replace(constant.Blank(p.Prefix)) + hole
+	p.Escapes, p.Where, p.Whole = Operators, "in a shell command", false
+	path := pathToHole(source)
+	if path == nil {
+		p.Quote = closers(p.Prefix).quote
+		path = []syntax.Node{&syntax.Assign{}} // a word of no known command
+	}
+	var words []string
+	partial, isWord := "", true
+	for i, node := range path {
+		switch node := node.(type) {
+		case *syntax.CmdSubst, *syntax.ProcSubst:
+			p.Quote, p.Escapes, isWord = "", Operators, true
+		case *syntax.SglQuoted:
+			p.Quote = "'"
+		case *syntax.DblQuoted:
+			p.Quote = `"`
+		case *syntax.Comment:
+			p.Escapes, p.Where, isWord = Newline, "in a shell comment", false
+		case *syntax.Redirect:
+			if words = []string{constant.Unknown}; node.Hdoc != nil && i+1 < len(path) && path[i+1] == node.Hdoc {
+				p.Escapes, p.Where, isWord = Newline|Substitution|Backtick, "in a here-document", false
+				if node.Word.Lit() == "" {
+					p.Escapes = Newline
+				}
+			}
+		case *syntax.Assign, *syntax.TestClause, *syntax.ForClause, *syntax.CaseClause:
+			words = []string{constant.Unknown}
+		case *syntax.ArithmExp, *syntax.ArithmCmd:
+			isWord = false // the shell evaluates even a quoted word here
+		case *syntax.CallExpr:
+			words = nil
+			for _, word := range node.Args {
+				before, _, found := strings.Cut(wordText(word.Parts), hole)
+				if before = strings.ReplaceAll(before, placeholder, constant.Unknown); found {
+					partial = before
+					break
+				}
+				words = append(words, before)
+			}
+		}
+	}
+	if p.Quote != "" {
+		p.Where = "between " + quoteNames[p.Quote] + " in a shell command"
+		if p.Escapes = 0; p.Quote == `"` {
+			p.Escapes = Substitution | Backtick
+		}
+	}
+	if isWord {
+		r.readWord(p, words, partial)
+	}
+}
+
+func (r *Reader) readWord(p *Position, words []string, partial string) {
+	if len(words) == 0 && partial == constant.Unknown {
+		partial = "" // an optional preamble, such as exports, before a whole command
+	}
+	word := Context{Grammar: Argv, Outer: p.Outer, Remote: p.Remote}
+	for _, w := range words {
+		word.Prefix += w + constant.EndOfWord
+	}
+	p.Word = r.Position(word.After(partial).entered())
+	p.Launch, p.First, p.Many = readLaunch(words), partial == "", true
+	p.Undecided = constant.HasSlots(p.Prefix)
+	// The host's shell reads the text before the sandbox or the other machine does.
+	p.Whole = p.Word.Whole && (p.Grammar == Words || p.Wrapper == "") && (p.Word.Grammar != Kernel || p.Grammar == Words)
+	if p.Grammar == Words {
+		p.Where, p.Remote = "among the arguments of "+p.Title(), p.Word.Remote
+	}
+}
+
+// pathToHole returns the nodes from the root to the hole, or nil if the text cannot be parsed.
+func pathToHole(source string) []syntax.Node {
+	endings := []string{"", "\n"}
+	if m := heredoc.FindAllStringSubmatch(source, -1); m != nil {
+		endings = append(endings, "\n"+m[len(m)-1][1]+"\n")
+		slices.Reverse(endings)
+	}
+	at := uint(len(source) - 1)
+	for _, ending := range append(endings, closers(source).String()) {
+		file, err := syntax.NewParser(syntax.RecoverErrors(8), syntax.KeepComments(true)).Parse(strings.NewReader(source+ending), "")
+		if err != nil {
+			continue
+		}
+		var stack, found []syntax.Node
+		syntax.Walk(file, func(node syntax.Node) bool {
+			if node == nil {
+				stack = stack[:len(stack)-1]
+				return true
+			}
+			stack = append(stack, node)
+			if strings.Contains(leafText(node), hole) && node.Pos().Offset() <= at {
+				found = slices.Clone(stack)
+			}
+			return true
+		})
+		if found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+func leafText(node syntax.Node) string {
+	switch node := node.(type) {
+	case *syntax.Lit:
+		return node.Value
+	case *syntax.SglQuoted:
+		return node.Value
+	case *syntax.Comment:
+		return node.Text
+	}
+	return ""
+}
+
+func wordText(parts []syntax.WordPart) string {
+	var b strings.Builder
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *syntax.DblQuoted:
+			b.WriteString(wordText(part.Parts))
+		case *syntax.Lit, *syntax.SglQuoted:
+			b.WriteString(leafText(part))
+		default:
+			b.WriteString(placeholder)
+			syntax.Walk(part, func(node syntax.Node) bool {
+				if strings.Contains(leafText(node), hole) {
+					b.WriteString(hole)
+				}
+				return true
+			})
+		}
+	}
+	return b.String()
+}

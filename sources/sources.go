@@ -1,0 +1,228 @@
+// Package sources finds where the model's text enters a program: the
+// parameters of tools, and the results of model and retrieval calls. It is not
+// a public API.
+package sources
+
+import (
+	"embed"
+	"slices"
+	"strings"
+
+	"github.com/agentlint/agentlint/internal/constant"
+	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/link"
+	"github.com/agentlint/agentlint/internal/model"
+)
+
+//go:embed python/*.toml go/*.toml
+var files embed.FS
+
+// Rows returns the built-in sources of a language.
+func Rows(language string) []model.Rows { return model.MustLoad(files, language+"/*.toml") }
+
+// The kinds of source. The first three are those that rows may name.
+const (
+	ToolArgument = "tool-arg"
+	Output       = "llm-output"
+	Retrieved    = "retrieved"
+	Public       = "library-api" // a public parameter that nothing in the project passes
+)
+
+// A Source is a value that the model can influence, with everything beneath it.
+type Source struct {
+	link.Ref
+	Kind  string
+	Name  string
+	Tool  *Tool // for the parameter of one
+	Shape bool  // recognised by its form alone
+}
+
+// A Tool is a function whose parameters the model supplies.
+type Tool struct {
+	*link.Func
+	Row        *model.Entry
+	Registered link.Ref // the call that registers it, if one does
+}
+
+// A Set holds the sources of one program.
+type Set struct {
+	Tools []*Tool
+	All   []*Source // but the public parameters, in source order
+
+	e     *constant.Evaluator
+	tools map[*link.Func]*Tool
+	at    map[link.Ref]*Source
+}
+
+// Find collects a program's sources.
+func Find(e *constant.Evaluator) *Set {
+	s := &Set{e: e, tools: map[*link.Func]*Tool{}, at: map[link.Ref]*Source{}}
+	s.findTools()
+	for _, fn := range e.Funcs {
+		s.parameters(fn)
+		s.values(fn)
+	}
+	return s
+}
+
+// At returns the source that a value is, or nil.
+func (s *Set) At(r link.Ref) *Source { return s.at[r] }
+
+// Tool returns the tool that a function is, or nil.
+func (s *Set) Tool(fn *link.Func) *Tool { return s.tools[fn] }
+
+func (s *Set) add(source Source) {
+	if s.at[source.Ref] == nil {
+		s.at[source.Ref] = &source
+		s.All = append(s.All, &source)
+	}
+}
+
+func (s *Set) parameters(fn *link.Func) {
+	catalog := fn.Module.Catalog
+	for i, param := range fn.Params {
+		r := link.Ref{Fn: fn, V: ir.Value(i)}
+		if r.IsSelf() || r.Instr().Flags&ir.Scalar != 0 {
+			continue
+		}
+		if row := s.typeRow(fn.Module, param.Type); row != nil {
+			if row.Kind == ToolArgument && s.tools[fn] == nil && s.isHandler(fn) {
+				s.addTool(fn, &model.Entry{Shape: row.Shape}, link.Ref{})
+			}
+			s.add(Source{r, row.Kind, param.Name, s.tools[fn], row.Shape})
+		} else if tool := s.tools[fn]; tool != nil && !s.injected(tool, param) {
+			s.add(Source{r, ToolArgument, param.Name, tool, tool.Row.Shape})
+		} else if len(fn.Callers) == 0 {
+			for _, row := range catalog.Parameters {
+				if catalog.Regexp(row.Parameter).MatchString(param.Name) {
+					s.add(Source{r, row.Kind, param.Name, nil, true})
+				}
+			}
+		}
+	}
+}
+
+// isHandler tells a function that is handed a request from a helper that such a function calls.
+func (s *Set) isHandler(fn *link.Func) bool {
+	return !slices.ContainsFunc(fn.Callers, func(e *link.Edge) bool { return e.Site.Call().Name() == fn.ShortName() })
+}
+
+func (s *Set) typeRow(m *link.Module, t *ir.Type) *model.Source {
+	for _, name := range s.e.TypeNames(m, t) {
+		if row := m.Catalog.Match(name, true).TypeSource; row != nil {
+			return row
+		}
+	}
+	return nil
+}
+
+// injected reports whether the framework, not the model, supplies a parameter.
+func (s *Set) injected(tool *Tool, param ir.Parameter) bool {
+	names := []string{strings.TrimLeft(param.Name, "_")}
+	var visit func(*ir.Type)
+	visit = func(t *ir.Type) {
+		if t == nil {
+			return
+		}
+		if names = append(names, model.Last(t.Name)); t.Name == ir.Union {
+			for _, arg := range t.Args {
+				visit(arg)
+			}
+		}
+	}
+	visit(param.Type)
+	if param.Default >= 0 {
+		if c := tool.Parent.CallAt(param.Default); c != nil {
+			names = append(names, c.Name())
+		}
+	}
+	if class := s.e.TypeClass(tool.Module, param.Type); class != nil && tool.Row.Shape && isService(class) {
+		return true
+	}
+	if tool.Row.Shape && param.Type != nil && param.Type.Package != "" && !strings.Contains(param.Type.Package, "json") && s.e.TypeClass(tool.Module, param.Type) == nil {
+		return true // an outside type that no row calls a request
+	}
+	return slices.ContainsFunc(names, func(name string) bool {
+		return name == "ctx" || name == "context" || name == "self" || name == "cls" || strings.HasSuffix(name, "Context") || slices.Contains(tool.Row.Skip, name)
+	})
+}
+
+// isService tells an object with behaviour, such as an agent or a client, from a record of arguments.
+func isService(c *link.Class) bool {
+	return len(c.Interface) > 0 || c.Method("__init__") != nil || len(c.Methods) > 8
+}
+
+func (s *Set) values(fn *link.Func) {
+	catalog := fn.Module.Catalog
+	for _, d := range fn.Declared {
+		if r := (link.Ref{Fn: fn, V: d.Value}); r.Instr().Op != ir.Const {
+			if row := s.typeRow(fn.Module, d.Type); row != nil && row.Kind != ToolArgument {
+				s.add(Source{r, row.Kind, d.Type.Name, nil, row.Shape})
+			}
+		}
+	}
+	for v := range fn.Instrs {
+		r := link.Ref{Fn: fn, V: ir.Value(v)}
+		if c := r.Call(); c != nil {
+			for _, m := range c.Matches {
+				for _, row := range m.Sources {
+					if s.e.ReceiverMatches(c, row.Receiver) {
+						s.add(Source{r, row.Kind, c.Name(), nil, row.Shape})
+					}
+				}
+			}
+		}
+		if _, selector, ok := r.Step(); ok && catalog.Attributes.Knows(selector) {
+			if rows := catalog.Attributes.Find(model.NewName(chain(r), true)); len(rows) > 0 {
+				s.add(Source{r, rows[0].Kind, selector, nil, rows[0].Shape})
+			}
+		}
+	}
+}
+
+// chain spells the attributes and keys that lead to a value, ending with the root's own name.
+func chain(r link.Ref) string {
+	place := r.Place()
+	parts := []string{"_"}
+	if root := r.At(place.Root).Instr(); root.Op == ir.Param {
+		parts[0] = root.Name
+	}
+	for _, selector := range place.Path {
+		if selector[0] == 0 || ir.Position(selector) >= 0 || strings.ContainsAny(selector, "./") {
+			selector = "0"
+		}
+		parts = append(parts, selector)
+	}
+	return strings.Join(parts, ".")
+}
+
+// Declared returns what the annotations of a tool promise of the part of a
+// parameter that a path selects: that it holds no text, or matches a pattern.
+func (s *Set) Declared(source *Source, path []string) (closed bool, pattern string) {
+	if source.Instr().Op != ir.Param || source.Kind != Public && (source.Tool == nil || !source.Tool.Row.Typed && source.Tool.Row.Base == nil) {
+		return false, ""
+	}
+	m, t := source.Fn.Module, source.Fn.Params[source.V].Type
+	for i := 0; t != nil; i++ {
+		for t.Pattern == "" && len(t.Args) == 1 && (t.Name == ir.Union || t.Name == ir.Elements) {
+			t = t.Args[0]
+		}
+		class := s.e.TypeClass(m, t)
+		if t.Name == ir.Closed || class != nil && slices.ContainsFunc(class.Outside, func(base string) bool { return strings.HasPrefix(base, "enum.") }) {
+			// A class's run method gets arguments that only a schema has checked, if anything has.
+			return i > 0 || source.Tool == nil || source.Tool.Row.Typed, ""
+		}
+		for i < len(path) && path[i][0] == 0 {
+			i++
+		}
+		if class == nil || i >= len(path) {
+			return false, t.Pattern
+		}
+		field, owner := class.Field(path[i])
+		if field == nil {
+			break
+		}
+		m, t = owner.Module, field.Type
+	}
+	return false, ""
+}

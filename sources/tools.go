@@ -1,0 +1,101 @@
+package sources
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/agentlint/agentlint/internal/constant"
+	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/link"
+	"github.com/agentlint/agentlint/internal/model"
+)
+
+func (s *Set) findTools() {
+	for _, c := range s.e.Classes {
+		for _, name := range c.Names()[1:] {
+			for _, row := range c.Module.Catalog.Match(name, slices.Contains(c.Outside, name)).Bases {
+				s.addMethods(c, row)
+			}
+		}
+	}
+	for _, fn := range s.e.Funcs {
+		for c := range fn.Calls() {
+			if c.Instr().Op == ir.Call {
+				s.registration(c)
+			}
+		}
+	}
+	s.findByShape()
+	slices.SortFunc(s.Tools, func(a, b *Tool) int { return int(a.ID - b.ID) })
+}
+
+func (s *Set) addTool(fn *link.Func, row *model.Entry, at link.Ref) {
+	if known := s.tools[fn]; known == nil {
+		s.tools[fn] = &Tool{fn, row, at}
+		s.Tools = append(s.Tools, s.tools[fn])
+	} else if known.Row.Shape && !row.Shape {
+		known.Row = row
+	}
+}
+
+func (s *Set) addMethods(c *link.Class, row *model.Entry) {
+	for _, name := range row.Methods {
+		if fn := c.Method(name); fn != nil {
+			s.addTool(fn, row, link.Ref{})
+		}
+		for _, fn := range c.Methods {
+			if name == "*" && fn.Binding < link.Getter && !strings.HasPrefix(fn.ShortName(), "_") {
+				s.addTool(fn, row, link.Ref{})
+			}
+		}
+	}
+}
+
+// registration reads a call as a decorator, in any of its spellings, and as a registrar.
+func (s *Set) registration(c *link.Call) {
+	matches := c.Matches
+	if inner := c.Arg(0).Call(); inner != nil && inner.Instr().Op == ir.Call {
+		matches = slices.Concat(matches, inner.Matches) // @tool(...)
+	}
+	for _, m := range matches {
+		for _, row := range m.Decorators {
+			if c.Instr().Flags&ir.Decorates != 0 || !row.Shape || len(c.Instr().Args) > 1 && c.Arg(1).Instr().Op != ir.Param {
+				s.register(c.First("0|fn|func|function|name_or_callable"), row, c.Ref)
+			}
+		}
+	}
+	for _, m := range c.Matches {
+		for _, row := range m.Registrars {
+			for _, operand := range row.Args {
+				for arg := range c.Select(operand) {
+					s.register(c.At(arg.V), row, c.Ref)
+				}
+			}
+		}
+	}
+}
+
+// register makes tools of the functions that a value is or holds.
+func (s *Set) register(r link.Ref, row *model.Entry, at link.Ref) {
+	if !r.Valid() {
+		return
+	}
+	held := s.e.Held(r)
+	for _, o := range held {
+		if o.Kind == link.Function && o.Fn.Binding < link.Getter {
+			s.addTool(o.Fn, row, at)
+		} else if o.Kind == link.Type && at.Instr().Flags&ir.Decorates != 0 {
+			s.addRunMethods(o.Class, row)
+		}
+	}
+	// A function keeps its role when an outside helper wraps it.
+	for _, d := range s.e.Definitions(constant.Of(r)) {
+		if c := d.Call(); len(held) == 0 && c != nil && len(c.Edges) == 0 && d.Instr().Op == ir.Call && len(d.Instr().Args) == 2 {
+			for o := range s.e.Objects(d.Arg(1)) {
+				if o.Kind == link.Function {
+					s.addTool(o.Fn, row, at)
+				}
+			}
+		}
+	}
+}
