@@ -1,0 +1,347 @@
+package guard
+
+import (
+	"slices"
+
+	"github.com/agentlint/agentlint/internal/constant"
+	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/limit"
+	"github.com/agentlint/agentlint/internal/link"
+	"github.com/agentlint/agentlint/internal/model"
+)
+
+// An outcome is what a branch has learned of a value.
+type outcome struct {
+	kind outcomeKind
+	text string // for equals and differs
+}
+
+type outcomeKind uint8
+
+const (
+	truthy outcomeKind = iota
+	falsy
+	notNil
+	isNil
+	differs
+	equals
+	returns // of a call: that it did not raise
+)
+
+func truth(is bool) outcome {
+	if is {
+		return outcome{kind: truthy}
+	}
+	return outcome{kind: falsy}
+}
+
+// A question asks what an outcome of a value, or of one of its parts, says of the subject.
+type question struct {
+	v        ir.Value
+	outcome  outcome
+	selector string
+	result   int
+}
+
+func (q question) of(v ir.Value) question {
+	q.v = v
+	return q
+}
+
+func (p *pass) given(q question) Facts {
+	r := p.value(q.v)
+	in := r.Instr()
+	switch {
+	case q.outcome.kind == returns:
+		return Facts{}
+	case in.Op == ir.Phi:
+		return p.chosen(q)
+	case in.Op == ir.Compute && in.Name == ir.Not && q.outcome.kind <= falsy:
+		return p.given(question{v: in.Args[0], outcome: truth(q.outcome.kind == falsy)})
+	case in.Op == ir.Compute && in.Name == ir.Eq && q.outcome.kind <= falsy:
+		if inner, ok := p.comparison(r, q.outcome.kind == truthy); ok {
+			return p.given(inner).And(p.test(q))
+		}
+	case in.Op == ir.Extract:
+		q.v, q.result = in.Args[0], int(in.Aux)
+		return p.given(q)
+	case q.selector != "":
+		if part := Part(r.Ref, q.selector); part.Valid() {
+			return p.given(question{v: part.V, outcome: q.outcome})
+		}
+	case p.excludes(r, q.outcome):
+		return impossible
+	case r.Call() != nil && r.Call().Name() == "bool" && len(in.Args) == 2:
+		return p.given(q.of(in.Args[1]))
+	}
+	if base, selector, ok := r.Step(); ok && q.selector == "" && selector[0] != 0 && isVerdict(base) {
+		return p.given(question{v: base.V, outcome: q.outcome, selector: selector}).And(p.test(q))
+	}
+	return p.test(q)
+}
+
+func isVerdict(r link.Ref) bool {
+	op := r.Instr().Op
+	return op == ir.Phi || op == ir.Make || op == ir.Extract || op == ir.Call && len(r.Call().Edges) > 0
+}
+
+// Part returns what a display or a constructor call puts under a selector.
+func Part(r link.Ref, selector string) link.Ref {
+	if r.Instr().Op == ir.Make {
+		for key, element := range r.Elements() {
+			if key == selector {
+				return element
+			}
+		}
+	} else if c := r.Call(); c != nil && r.Instr().Op == ir.Call {
+		for i := range c.Edges {
+			e := &c.Edges[i]
+			for at, arg := range e.Args() {
+				if e.Fn == nil && e.FieldAt(at) == selector {
+					return r.At(arg)
+				}
+			}
+		}
+		if at := slices.Index(r.Fn.Keys(r.V), selector); at >= 0 && (len(c.Edges) == 0 || c.Edges[0].New != nil) {
+			return r.Arg(at + 1)
+		}
+	}
+	return r.At(ir.NoValue)
+}
+
+// comparison reads "x == constant" as an outcome of x.
+func (p *pass) comparison(eq constant.Value, equal bool) (question, bool) {
+	for side := range 2 {
+		text, kind, ok := p.symbol(eq.With(eq.Arg(1 - side)))
+		if !ok {
+			continue
+		}
+		q := question{v: eq.Arg(side).V, outcome: outcome{differs, text}}
+		switch {
+		case kind == ir.Nil:
+			q.outcome = outcome{kind: notNil}
+		case kind == ir.Bool:
+			q.outcome = truth(text == "true" == equal)
+			return q, true
+		case text == "":
+			q.outcome = truth(true)
+		}
+		if equal {
+			q.outcome.kind++
+		}
+		return q, true
+	}
+	return question{}, false
+}
+
+// symbol spells a constant, or a named one such as a member of an enum.
+func (p *pass) symbol(v constant.Value) (text string, kind ir.ConstKind, ok bool) {
+	in := v.Instr()
+	if in.Op == ir.Const {
+		return in.Name, min(in.Aux, ir.Nil), true
+	}
+	if in.Op == ir.Load && link.IsAttribute(in) && p.relation[v.V] == unrelated {
+		for o := range p.Objects(v.Arg(0)) {
+			if o.Kind == link.Type || o.Kind == link.Outside {
+				return "." + in.Name, ir.Number, true
+			}
+		}
+	}
+	return "", 0, false
+}
+
+// excludes reports whether a value plainly cannot have an outcome.
+func (p *pass) excludes(r constant.Value, o outcome) bool {
+	in := r.Instr()
+	if text, kind, ok := p.symbol(r); ok {
+		is, isConstant := constant.Truthy(in)
+		switch o.kind {
+		case truthy, falsy:
+			return isConstant && is != (o.kind == truthy)
+		case notNil, isNil:
+			return (kind == ir.Nil) != (o.kind == isNil)
+		}
+		return (text == o.text) != (o.kind == equals)
+	}
+	c := r.Call()
+	filled := in.Op == ir.Concat && constant.IsText(r.Ref) || in.Op == ir.Make && len(in.Args) > 0 ||
+		r.Op() == model.NewError || r.Op() == model.Printf || r.Op() == model.Format || c != nil && len(c.Edges) > 0 && c.Edges[0].New != nil
+	return o.kind == falsy && filled || o.kind == isNil && (filled || in.Op == ir.Make || in.Op == ir.Global)
+}
+
+// chosen answers for a flag: the facts are those of the inputs that could give the outcome.
+func (p *pass) chosen(q question) Facts {
+	if facts, asked := p.open[q]; asked {
+		return facts
+	}
+	if len(p.open) > limit.Chain {
+		return Facts{}
+	}
+	if p.steps++; p.steps > limit.GuardSteps {
+		return Facts{}
+	}
+	in := &p.fn.Instrs[q.v]
+	preds := p.fn.Blocks[in.Block].Preds
+	input := func(by *pass, i int) Facts {
+		facts := by.given(q.of(in.Args[i]))
+		if facts.Unreachable() {
+			return facts
+		}
+		return facts.And(by.along(preds[i], in.Block))
+	}
+	p.open[q] = impossible
+	defer delete(p.open, q)
+	facts, loop := impossible, p.isLoop(in.Block)
+	for i, pred := range preds {
+		if !loop || !p.fn.Flow().Dominates(in.Block, pred) {
+			facts = p.or(facts, input(p, i))
+		}
+	}
+	if !loop {
+		return facts
+	}
+	// The flag keeps its first value only if every turn leaves it alone.
+	first := facts
+	return p.completed(in.Block, func(by *pass, i int) Facts {
+		if by != p {
+			if first.Unreachable() {
+				return Facts{} // one element has set the flag, which says nothing of the others
+			}
+			defer delete(by.open, q)
+		}
+		by.open[q] = Facts{rank: first.rank}
+		return input(by, i)
+	})
+}
+
+// outcomeOf returns what a call of the project's own code says of the subject.
+func (p *pass) outcomeOf(c *link.Call, q question) Facts {
+	facts, read := impossible, false
+	for i := range c.Edges {
+		e := &c.Edges[i]
+		if e.Fn == nil || len(c.Edges) > limit.Alternatives || len(c.Edges) > 1 && isStub(e.Fn) {
+			continue
+		}
+		var here Facts
+		p.enter(e, func(callee *pass, back func(Facts) Facts) {
+			if c.Op() != model.AnyOf || q.outcome.kind != returns {
+				here = here.And(back(callee.returning(q)))
+			}
+		}, q.outcome.kind == falsy)
+		facts, read = p.or(facts, here), true
+	}
+	if !read {
+		return Facts{}
+	}
+	return facts
+}
+
+func isStub(fn *link.Func) bool {
+	return len(fn.Blocks) == 1 && len(fn.Instrs) <= len(fn.Params)+6 && len(fn.Uses(ir.Value(max(len(fn.Params), 1)-1))) == 0
+}
+
+// enter calls visit for each way in which a callee is given the subject, with a
+// function that lifts the callee's facts back. Each is set if a callback runs for all elements.
+func (p *pass) enter(e *link.Edge, visit func(callee *pass, back func(Facts) Facts), each bool) {
+	var frame *constant.Frame
+	try := func(root ir.Value, path []string, back func(Facts) Facts) {
+		if frame == nil {
+			frame = p.Enter(e, p.root.Frame)
+		}
+		if frame == nil || p.spent > limit.GuardPasses {
+			return
+		}
+		p.spent++
+		if callee := p.pass(p.subjectOf(constant.Value{Ref: link.Ref{Fn: e.Fn, V: root}, Frame: frame}, path, p.family)); callee != nil {
+			visit(callee, back)
+		}
+	}
+	lifted := func(r link.Ref, marks Mark) func(Facts) Facts {
+		return func(f Facts) Facts {
+			if f.Unreachable() || !f.says() {
+				return f
+			}
+			f.Marks |= marks
+			return p.lift(r, "", f)
+		}
+	}
+	if !slices.ContainsFunc(append([]ir.Value{e.Receiver}, e.Args()...), func(v ir.Value) bool { return p.relation[v] != unrelated || p.holders[v] != nil }) && e.Fn.Parent != p.fn {
+		return
+	}
+	for index := range e.Fn.Params {
+		for arg := range e.Arguments(index) {
+			r, param := e.Site.At(arg.V), ir.Value(index)
+			switch held := p.holders[arg.V]; {
+			case held != nil && arg.Into == "" && (arg.From == "" || arg.From == held[0]):
+				try(param, held[min(len(arg.From), 1):], func(f Facts) Facts { return f })
+			case !p.derives(r):
+			case arg.From == ir.Each && each:
+				try(param, nil, lifted(r, every))
+			case arg.From != "":
+			case arg.Into != "":
+				try(param, nil, lifted(r, 0))
+			default:
+				try(param, nil, lifted(r, 0))
+				for _, key := range r.Fn.Keys(r.V) {
+					if op := r.Instr().Op; (op == ir.Make || op == ir.Call) && key != "" && p.derives(Part(r, key)) {
+						try(param, []string{key}, lifted(Part(r, key), 0))
+					}
+				}
+			}
+		}
+	}
+	for _, capture := range p.cells {
+		cell := p.fn.Instrs[capture].Aux
+		if at := slices.IndexFunc(e.Fn.Instrs, func(in ir.Instr) bool { return in.Op == ir.Cell && in.Aux == cell }); e.Fn.Parent == p.fn && at >= 0 {
+			try(ir.Value(at), nil, lifted(p.root.At(capture).Arg(0), 0))
+		}
+	}
+}
+
+// returning returns the facts at the returns that can give an outcome.
+func (p *pass) returning(q question) Facts {
+	facts := impossible
+	for _, at := range p.fn.Returns() {
+		facts = p.or(facts, p.returningAt(at, q))
+	}
+	return facts
+}
+
+func (p *pass) returningAt(at ir.Value, q question) Facts {
+	facts, args := p.before(at), p.fn.Instrs[at].Args
+	if q.outcome.kind == returns || q.result >= len(args) {
+		return facts
+	}
+	result := p.value(args[q.result])
+	if q.selector == "" && p.refuted(result, at, q.outcome) {
+		return impossible
+	}
+	if q.selector != "" && q.outcome.kind%2 == 0 && q.outcome.kind != differs && !Part(result.Ref, q.selector).Valid() && (result.Instr().Op == ir.Make || result.Instr().Flags&ir.Literal != 0) {
+		return impossible // an absent key or field is false
+	}
+	return facts.And(p.given(question{v: result.V, outcome: q.outcome, selector: q.selector}))
+}
+
+// refuted reports whether a branch before a return has shown that the result cannot have an outcome.
+func (p *pass) refuted(result constant.Value, at ir.Value, o outcome) bool {
+	if c := result.Call(); o.kind == isNil && c != nil && len(c.Edges) == 0 && c.Row == nil && len(c.Instr().Args) > 1 && len(p.Strings(result.With(c.Arg(1)))[0].Value) > 8 {
+		return true // a call that is given a message builds an error
+	}
+	for block := p.fn.Instrs[at].Block; block > 0 && o.kind <= isNil; block = p.fn.Flow().Idom[block] {
+		preds := p.fn.Blocks[block].Preds
+		if len(preds) != 1 || p.fn.Terminator(preds[0]).Op != ir.If {
+			continue
+		}
+		known := question{v: p.fn.Terminator(preds[0]).Args[0], outcome: truth(block == p.fn.Blocks[preds[0]].Succs[0])}
+		for in := &p.fn.Instrs[known.v]; in.Op == ir.Compute && in.Name == ir.Not; in = &p.fn.Instrs[known.v] {
+			known = question{v: in.Args[0], outcome: truth(known.outcome.kind == falsy)}
+		}
+		if in := &p.fn.Instrs[known.v]; in.Op == ir.Compute && in.Name == ir.Eq {
+			known, _ = p.comparison(p.value(known.v), known.outcome.kind == truthy)
+		}
+		if known.v == result.V && known.outcome.kind <= isNil && known.outcome.kind%2 != o.kind%2 {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,229 @@
+package guard
+
+import (
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/agentlint/agentlint/internal/constant"
+	"github.com/agentlint/agentlint/internal/limit"
+	"github.com/agentlint/agentlint/internal/link"
+	"github.com/agentlint/agentlint/internal/vocabulary"
+	"github.com/agentlint/agentlint/sinks"
+)
+
+// A pattern is a regular expression. Both fields are nil if Go cannot read it.
+type pattern struct {
+	re   *regexp.Regexp
+	tree *syntax.Regexp
+}
+
+// A look-around only narrows what a pattern accepts, so dropping it errs towards a wider alphabet.
+var lookAround = regexp.MustCompile(`\(\?<?[!=](?:\\.|\[[^\]]*\]|[^()\\\[])*\)`)
+
+func (a *Analyzer) pattern(source string) *pattern {
+	if a.patterns[source] == nil {
+		p, plain := &pattern{}, lookAround.ReplaceAllString(strings.ReplaceAll(source, `\Z`, `\z`), "")
+		if tree, err := syntax.Parse(plain, syntax.Perl); err == nil && !strings.Contains(source, constant.Unknown) {
+			p.tree = tree
+			p.re, _ = regexp.Compile(plain)
+		}
+		a.patterns[source] = p
+	}
+	return a.patterns[source]
+}
+
+// finds returns the hazards that the pattern finds wherever they are.
+func (p *pattern) finds() sinks.Hazard {
+	if p.re == nil || p.re.MatchString("ab") {
+		return 0
+	}
+	found := sinks.RuledOut(func(token string) bool {
+		return p.re.MatchString("a"+token+"b") && p.re.MatchString("a"+token+"b)") && p.re.MatchString("a "+token+" b")
+	})
+	if p.re.MatchString("-b") && p.re.MatchString("--b") {
+		found |= sinks.Dash
+	}
+	if p.re.MatchString("a/../b") && p.re.MatchString("../b") {
+		found |= sinks.Parent | sinks.Symlink
+	}
+	if p.re.MatchString("/b") {
+		found |= sinks.Absolute
+	}
+	return found
+}
+
+// removes returns the hazards that are gone when every match is removed.
+func (p *pattern) removes() sinks.Hazard {
+	if p.re == nil {
+		return 0
+	}
+	return p.finds()&^(sinks.Dash|sinks.Absolute) | sinks.Outside(func(c rune) bool {
+		return !p.re.MatchString("1"+string(c)+"1") && !p.re.MatchString("a"+string(c)+"a") || !p.re.MatchString(string(c))
+	})
+}
+
+// Removed returns the hazards that replacing a pattern's matches takes out of a text.
+func (a *Analyzer) Removed(source string) sinks.Hazard { return a.pattern(source).removes() }
+
+// Admitted returns the hazards that a text cannot carry if a search for a pattern succeeds.
+func (a *Analyzer) Admitted(source string) sinks.Hazard { return a.pattern(source).admits("search") }
+
+// admits judges a pattern that covers the whole text by its alphabet.
+func (p *pattern) admits(mode string) sinks.Hazard {
+	if p.tree == nil || mode == "search" && !anchored(p.tree, 0) || mode != "full" && !anchored(p.tree, -1) {
+		return 0
+	}
+	cleared := sinks.Outside(func(c rune) bool { return holds(p.tree, c) })
+	if starts, _ := begins(p.tree, '-'); !starts {
+		cleared |= sinks.Dash
+	}
+	if starts, _ := begins(p.tree, '/'); !starts {
+		cleared |= sinks.Absolute
+	}
+	return cleared
+}
+
+// anchored reports whether every match begins (side 0) or ends (side -1) with the text.
+func anchored(re *syntax.Regexp, side int) bool {
+	switch re.Op {
+	case syntax.OpBeginText:
+		return side == 0
+	case syntax.OpEndText:
+		return side < 0
+	case syntax.OpConcat, syntax.OpCapture:
+		return anchored(re.Sub[(side+len(re.Sub))%len(re.Sub)], side)
+	case syntax.OpAlternate:
+		return !slices.ContainsFunc(re.Sub, func(sub *syntax.Regexp) bool { return !anchored(sub, side) })
+	}
+	return false
+}
+
+func holds(re *syntax.Regexp, c rune) bool {
+	switch re.Op {
+	case syntax.OpLiteral:
+		return slices.Contains(re.Rune, c) || re.Flags&syntax.FoldCase != 0 && slices.Contains(re.Rune, unicode.ToUpper(c))
+	case syntax.OpCharClass:
+		for i := 0; i < len(re.Rune); i += 2 {
+			if re.Rune[i] <= c && c <= re.Rune[i+1] {
+				return true
+			}
+		}
+	case syntax.OpAnyChar, syntax.OpAnyCharNotNL:
+		return c != '\n' || re.Op == syntax.OpAnyChar
+	}
+	return slices.ContainsFunc(re.Sub, func(sub *syntax.Regexp) bool { return holds(sub, c) })
+}
+
+// begins reports whether a match can start with a character, and whether it can be empty.
+func begins(re *syntax.Regexp, c rune) (starts, empty bool) {
+	switch re.Op {
+	case syntax.OpLiteral:
+		return re.Rune[0] == c, false
+	case syntax.OpCharClass, syntax.OpAnyChar, syntax.OpAnyCharNotNL:
+		return holds(re, c), false
+	case syntax.OpConcat:
+		for _, sub := range re.Sub {
+			if starts, empty = begins(sub, c); starts || !empty {
+				return starts, false
+			}
+		}
+		return false, true
+	}
+	empty = len(re.Sub) == 0 || re.Op == syntax.OpStar || re.Op == syntax.OpQuest || re.Op == syntax.OpRepeat && re.Min == 0
+	for _, sub := range re.Sub {
+		s, e := begins(sub, c)
+		starts, empty = starts || s, empty || e
+	}
+	return starts, empty
+}
+
+// prefixes returns the constant texts with which matches start, and whether those are the whole match.
+func prefixes(re *syntax.Regexp) (texts []string, whole bool) {
+	switch re.Op {
+	case syntax.OpLiteral:
+		return []string{strings.ToLower(string(re.Rune))}, true
+	case syntax.OpBeginText, syntax.OpEmptyMatch, syntax.OpWordBoundary:
+		return []string{""}, true
+	case syntax.OpStar, syntax.OpPlus, syntax.OpCharClass:
+		if holds(re, ' ') && !holds(re, 'a') {
+			return []string{" "}, true
+		}
+	case syntax.OpCapture:
+		return prefixes(re.Sub[0])
+	case syntax.OpAlternate:
+		whole = true
+		for _, sub := range re.Sub {
+			more, all := prefixes(sub)
+			texts, whole = append(texts, more...), whole && all
+		}
+		return texts, whole
+	case syntax.OpConcat:
+		texts = []string{""}
+		for _, sub := range re.Sub {
+			tails, all := prefixes(sub)
+			var joined []string
+			for _, head := range texts {
+				for _, tail := range tails {
+					joined = append(joined, head+tail)
+				}
+			}
+			if texts = joined; !all || len(texts) > limit.Members {
+				return texts, false
+			}
+		}
+		return texts, true
+	}
+	return []string{""}, false
+}
+
+// matches reads the test of a regular expression.
+func (p *pass) matches(c *link.Call, matched bool) Facts {
+	text, mode := c.Operand(1), c.Row.Value
+	if !p.derives(text) {
+		return Facts{}
+	}
+	sources := p.Strings(p.value(c.Operand(0).V))
+	note := Note{Kind: Denylist, Test: c.Ref, Entries: known(sources), List: p.listName(c.Operand(0)), Pattern: true}
+	if !matched {
+		var facts Facts
+		for _, source := range sources {
+			if found := p.pattern(source.Value).finds(); mode == "search" {
+				facts.Cleared |= found | p.pattern(source.Value).removes()&^sinks.Traversal
+			} else {
+				facts.Cleared |= found & sinks.Dash
+			}
+		}
+		if p.family == sinks.Path {
+			return p.searched(c.Ref, text, facts.Cleared)
+		}
+		return p.lift(text, "", p.noting(facts, note))
+	}
+	facts, listed := Facts{Cleared: sinks.Everything}, p.family == sinks.Shell
+	note.Kind, note.Entries, note.Prefix, note.Pattern = Allowlist, nil, true, false
+	for _, source := range sources {
+		read := p.pattern(source.Value)
+		if facts.Cleared &= read.admits(mode); read.tree == nil {
+			continue
+		}
+		starts, _ := prefixes(read.tree)
+		pinned := mode != "search" || anchored(read.tree, 0)
+		for _, start := range starts {
+			listed = listed && pinned && strings.TrimSpace(start) != ""
+			note.Entries = append(note.Entries, constant.Text{Value: strings.TrimSpace(start), At: source.At})
+			if pinned && p.family == sinks.URL && len(sources) == 1 && strings.Contains(source.Value, `\.`) && strings.Contains(source.Value, "://") {
+				facts.Cleared |= sinks.Host
+			}
+		}
+	}
+	switch {
+	case listed && (len(note.Entries) > 0 || vocabulary.Allows.In(note.List)):
+		facts.Cleared, facts.Marks = facts.Cleared|sinks.Program|sinks.Dash, Listed
+		facts = p.noting(facts, note)
+	case facts.Cleared == 0 && p.pattern(sources[0].Value).tree == nil:
+		facts = p.noting(facts, Note{Kind: Unread, Test: c.Ref})
+	}
+	return p.lift(text, "", facts)
+}

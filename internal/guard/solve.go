@@ -1,0 +1,305 @@
+package guard
+
+import (
+	"slices"
+
+	"github.com/agentlint/agentlint/internal/constant"
+	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/limit"
+	"github.com/agentlint/agentlint/internal/link"
+	"github.com/agentlint/agentlint/internal/model"
+	"github.com/agentlint/agentlint/internal/project"
+	"github.com/agentlint/agentlint/internal/vocabulary"
+	"github.com/agentlint/agentlint/sinks"
+)
+
+// solve computes the facts at the start of each block.
+func (p *pass) solve() {
+	p.entry = slices.Repeat([]Facts{impossible}, len(p.fn.Blocks))
+	p.entry[0] = Facts{}
+	p.effects, p.tests, p.open, p.lifting = map[ir.Value]Facts{}, map[question]Facts{}, map[question]Facts{}, map[ir.Value]bool{}
+	for c := range p.fn.Calls() {
+		if f := p.effect(c); f != (Facts{}) {
+			p.effects[c.V] = f
+		}
+	}
+	p.lookUps()
+	p.findSwitches()
+	for range limit.Rounds {
+		changed := false
+		for _, block := range p.fn.Flow().Order[1:] {
+			facts := impossible
+			for _, pred := range p.fn.Blocks[block].Preds {
+				facts = p.or(facts, p.along(pred, block))
+			}
+			changed = changed || facts != p.entry[block]
+			p.entry[block] = facts
+		}
+		if !changed {
+			return
+		}
+	}
+}
+
+// before returns the facts just before an instruction.
+func (p *pass) before(point ir.Value) Facts {
+	block := p.fn.Instrs[point].Block
+	facts := p.entry[block]
+	for v := p.fn.Blocks[block].First; v >= 0 && v < point && len(p.effects) > 0; v++ {
+		if f, has := p.effects[v]; has && p.fn.Instrs[v].Block == block {
+			facts = facts.And(f)
+		}
+	}
+	return facts
+}
+
+// along returns the facts on an edge.
+func (p *pass) along(from, to int32) Facts {
+	block, end := &p.fn.Blocks[from], p.fn.Terminator(from)
+	facts := p.before(block.Last)
+	if end.Op != ir.If || facts.Unreachable() {
+		return facts
+	}
+	taken := to == block.Succs[0]
+	if p.isLoop(from) {
+		if taken {
+			return facts
+		}
+		return facts.And(p.completed(from, func(q *pass, pred int) Facts { return q.along(block.Preds[pred], from) }))
+	}
+	if t, is := p.switches[from]; is && to == t.skip {
+		facts.rank = max(facts.rank, t.rank)
+	}
+	return facts.And(p.given(question{v: end.Args[0], outcome: truth(taken)}))
+}
+
+func (p *pass) isLoop(block int32) bool {
+	end := p.fn.Terminator(block)
+	return end.Op == ir.If && p.fn.Instrs[end.Args[0]].Op == ir.Compute && p.fn.Instrs[end.Args[0]].Name == ir.More
+}
+
+// completed returns what a loop proves by running to its end: what each turn
+// proves of the subject, and of every element if the collection comes from it.
+// Lists of checks and of words are taken not to be empty.
+func (p *pass) completed(head int32, turn func(q *pass, pred int) Facts) Facts {
+	turns := func(q *pass) Facts {
+		facts := impossible
+		for i, pred := range p.fn.Blocks[head].Preds {
+			if p.fn.Flow().Dominates(head, pred) {
+				facts = p.or(facts, turn(q, i))
+			}
+		}
+		return facts
+	}
+	facts := turns(p)
+	collection := p.value(p.fn.Terminator(head).Args[0]).Arg(0)
+	if !p.derives(collection) {
+		return facts
+	}
+	body := p.fn.Blocks[head].Succs[0]
+	for _, element := range p.fn.Uses(collection.V) {
+		in := &p.fn.Instrs[element]
+		if in.Op != ir.Load || in.Block != body || in.Name != ir.Each && in.Name != ir.Any {
+			continue
+		}
+		path, list := "", collection
+		if collection.Op() == model.Enumerate {
+			path, list = "1", collection.Call().Operand(0)
+		}
+		if q := p.pass(subject{p.value(element), path, p.family}); q != nil && q != p {
+			if each := turns(q); each.says() && !each.Unreachable() {
+				facts = facts.And(p.lift(list, "", each.Settled().And(Facts{Marks: every})))
+			}
+		}
+	}
+	return facts
+}
+
+// effect returns what a call proves by returning.
+func (p *pass) effect(c *link.Call) Facts {
+	var facts Facts
+	switch op := c.Op(); {
+	case op == model.Exit, neverReturns(c):
+		return impossible
+	case op == model.Number && p.fn.Module.File.Language != project.Go:
+		facts = p.lift(c.Operand(0), "", harmless)
+	case op == model.PathUnder && p.family == sinks.Path:
+		facts = p.contains(c.Ref, c.Operand(0), c.Operand(1), true)
+	case len(c.Edges) > 0:
+		facts = p.outcomeOf(c, question{outcome: outcome{kind: returns}})
+	}
+	if facts.Marks&Listed == 0 && slices.Contains(p.approvalsOf(p.fn), c.V) {
+		facts.Marks, facts.rank = facts.Marks|Approved, consented
+	}
+	if facts.rank > consented {
+		facts.rank = ordinary
+	}
+	return facts
+}
+
+func neverReturns(c *link.Call) bool {
+	return len(c.Edges) > 0 && !slices.ContainsFunc(c.Edges, func(e link.Edge) bool {
+		// A method that only raises is usually abstract, and a stub stands for code elsewhere.
+		return e.Fn == nil || e.Guessed || len(e.Fn.Returns()) > 0 || !vocabulary.Refusal.In(e.Fn.ShortName())
+	})
+}
+
+// lookUps records that indexing a constant table raises unless the key is in it.
+func (p *pass) lookUps() {
+	if p.fn.Module.File.Language == project.Go {
+		return
+	}
+	for v := range p.fn.Instrs {
+		if r := p.value(ir.Value(v)); r.Instr().Op == ir.Load && len(r.Instr().Args) == 2 && p.derives(r.Arg(1)) && !p.derives(r.Arg(0)) && len(p.Members(r.With(r.Arg(0)))) > 1 {
+			p.effects[r.V] = p.member(r.Ref, r.Arg(1), r.Arg(0), true)
+		}
+	}
+}
+
+// A toggle is a branch on a setting, with checks on one side only.
+type toggle struct {
+	skip int32 // the other side
+	rank rank  // unreachable if the default takes the checks, ordinary if it skips them
+	off  bool  // the default skips them
+}
+
+func (p *pass) findSwitches() {
+	var tests []ir.Value
+	for v, f := range p.effects {
+		if f.says() {
+			tests = append(tests, v)
+		}
+	}
+	for _, block := range p.fn.Flow().Order {
+		if end := p.fn.Terminator(block); end.Op == ir.If && p.relation[end.Args[0]] != unrelated && p.fn.Instrs[end.Args[0]].Op != ir.Phi {
+			if a, b := p.given(question{v: end.Args[0], outcome: truth(true)}), p.given(question{v: end.Args[0], outcome: truth(false)}); p.checks(a) || p.checks(b) || p.isLoop(block) {
+				tests = append(tests, end.Args[0])
+			}
+		}
+	}
+	slices.Sort(tests)
+	for _, block := range p.fn.Flow().Order {
+		end, succs := p.fn.Terminator(block), p.fn.Blocks[block].Succs
+		if len(tests) == 0 || end.Op != ir.If || p.relation[end.Args[0]] != unrelated || p.isLoop(block) {
+			continue
+		}
+		under := func(side int32) []ir.Value {
+			return slices.DeleteFunc(slices.Clone(tests), func(v ir.Value) bool {
+				return len(p.fn.Blocks[side].Preds) > 1 || !p.fn.Flow().Dominates(side, p.fn.Instrs[v].Block)
+			})
+		}
+		then, otherwise := under(succs[0]), under(succs[1])
+		if len(then) > 0 && len(otherwise) == 0 {
+			p.addSwitch(block, succs[1], true, then)
+		} else if len(otherwise) > 0 && len(then) == 0 {
+			p.addSwitch(block, succs[0], false, otherwise)
+		}
+	}
+}
+
+// checks tells the facts of a real check from those of a test for emptiness.
+func (p *pass) checks(f Facts) bool {
+	return f.notes != "" || f.Cleared != 0 && f.Cleared != sinks.Everything
+}
+
+func (p *pass) addSwitch(block, skip int32, checksWhen bool, tests []ir.Value) {
+	condition := p.value(p.fn.Terminator(block).Args[0])
+	setting, t := Setting(condition.Ref), toggle{skip: skip}
+	definitions := p.Definitions(condition)
+	switch on, known := p.Truth(condition); {
+	case known && definitions[0].Fn.Is(definitions[0].V, ir.Bool):
+		if t.off = on != checksWhen; !t.off {
+			t.rank = unreachable
+		}
+	case slices.ContainsFunc(p.Definitions(condition.With(setting)), func(d constant.Value) bool { return p.Supplied(d.At(d.Place().Root)) }):
+		return
+	case vocabulary.Switch.In(condition.Span().Text()), vocabulary.Switch.In(setting.Span().Text()), p.feeds(setting, tests):
+		t.rank = waived
+	default:
+		return
+	}
+	if p.switches == nil {
+		p.switches = map[int32]toggle{}
+	}
+	p.switches[block] = t
+}
+
+// Setting returns the value that a condition such as "len(x) > 0" or "x is None" is about.
+func Setting(condition link.Ref) link.Ref {
+	for {
+		switch in := condition.Instr(); {
+		case in.Op == ir.Compute && len(in.Args) > 0 && (len(in.Args) == 1 || condition.Arg(1).Instr().Op == ir.Const):
+			condition = condition.Arg(0)
+		case condition.Op() == model.None && len(in.Args) == 2:
+			condition = condition.Arg(1)
+		default:
+			return condition
+		}
+	}
+}
+
+// feeds reports whether a setting is what the tests compare with, as in "if root: check(path, root)".
+func (p *pass) feeds(setting link.Ref, tests []ir.Value) bool {
+	want, work, seen := setting.Place(), slices.Clone(tests), map[ir.Value]bool{}
+	for len(work) > 0 && len(seen) < limit.Members {
+		r := setting.At(work[0])
+		if work = work[1:]; seen[r.V] {
+			continue
+		}
+		seen[r.V] = true
+		place := r.Place()
+		if a, b := r.At(place.Root).Instr(), r.At(want.Root).Instr(); slices.Equal(place.Path, want.Path) &&
+			(place.Root == want.Root || a.Op == b.Op && (a.Op == ir.Global || a.Op == ir.Cell) && a.Name == b.Name && a.Aux == b.Aux) {
+			return true
+		}
+		if p.relation[r.V] != itself {
+			work = append(work, r.Instr().Args...)
+		}
+	}
+	return false
+}
+
+// approvalsOf returns the calls in a function that ask a person and heed the answer.
+func (a *Analyzer) approvalsOf(fn *link.Func) []ir.Value {
+	calls, seen := a.approvals[fn]
+	if !seen {
+		for c := range fn.Calls() {
+			if c.Instr().Op == ir.Call && Asks(c, 2) && (len(fn.Uses(c.V)) > 0 || slices.ContainsFunc(c.Edges, raises)) {
+				calls = append(calls, c.V)
+			}
+		}
+		a.approvals[fn] = calls
+	}
+	return calls
+}
+
+// Asks reports whether a call asks a person, itself or within some levels of callees.
+func Asks(c *link.Call, depth int) bool {
+	if c.Op() == model.Ask {
+		return true
+	}
+	if c.Row == nil && c.Instr().Op == ir.Call && c.Instr().Flags&ir.Literal == 0 && !slices.ContainsFunc(c.Edges, func(e link.Edge) bool { return e.New != nil }) {
+		name := c.Name()
+		if receiver := c.Receiver(); receiver.Valid() && (name == "Request" || name == "request" || name == "Ask" || name == "ask") {
+			name = receiver.Instr().Name + " " + name
+		}
+		if vocabulary.Approval.In(name) {
+			return true
+		}
+	}
+	if depth == 0 || len(c.Edges) != 1 || c.Edges[0].Fn == nil || len(c.Edges[0].Fn.Instrs) > limit.Members {
+		return false
+	}
+	for inner := range c.Edges[0].Fn.Calls() {
+		if Asks(inner, depth-1) {
+			return true
+		}
+	}
+	return false
+}
+
+func raises(e link.Edge) bool {
+	return e.Fn != nil && slices.ContainsFunc(e.Fn.Blocks, func(b ir.Block) bool {
+		return e.Fn.Instrs[b.Last].Op == ir.Raise && len(b.Succs) == 0 && len(b.Preds) > 0
+	})
+}
