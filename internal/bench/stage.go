@@ -1,0 +1,59 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"go/parser"
+	"go/token"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/agentlint/agentlint/goast"
+	"github.com/agentlint/agentlint/internal/cst"
+	"github.com/agentlint/agentlint/internal/driver"
+	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/project"
+	"github.com/agentlint/agentlint/pyast"
+)
+
+// runStage does the first part of agentlint's work, and stops. Only the time
+// matters, so files that fail are passed over, as they are in a whole run.
+func runStage(ctx context.Context, stage, dir string, jobs int) error {
+	if stage != "parse" && stage != "lower" {
+		return fmt.Errorf("unknown stage %q", stage)
+	}
+	driver.TuneCollector()
+	_, contents, err := read(ctx, dir, jobs)
+	if err != nil {
+		return err
+	}
+	files := contents.Files
+	lowered := make([]*ir.File, len(files))
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range jobs {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < len(files); i = int(next.Add(1)) - 1 {
+				switch python := files[i].Language == project.Python; {
+				case python && stage == "parse":
+					_, _ = pyast.Parse(files[i].Text)
+				case python:
+					lowered[i], _ = pyast.Lower(files[i].Text, false)
+				case stage == "parse":
+					_, _ = parser.ParseFile(token.NewFileSet(), "", files[i].Text, parser.SkipObjectResolution)
+				}
+			}
+		})
+	}
+	workers.Wait()
+	var packaged []*project.File
+	for _, file := range files {
+		if stage == "lower" && file.Language == project.Go {
+			packaged = append(packaged, file)
+		}
+	}
+	goast.Load(packaged, goast.Options{Modules: contents.Modules, Jobs: jobs, Repair: cst.RepairGo})
+	runtime.KeepAlive(lowered)
+	return nil
+}
