@@ -12,6 +12,7 @@ import (
 	"github.com/agentlint/agentlint/internal/ir"
 	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/internal/model"
+	"github.com/agentlint/agentlint/internal/vocabulary"
 )
 
 //go:embed python/*.toml go/*.toml
@@ -42,6 +43,14 @@ type Tool struct {
 	*link.Func
 	Row        *model.Entry
 	Registered link.Ref // the call that registers it, if one does
+}
+
+// Title names a tool for a reader: by its class if the method only says "run".
+func (t *Tool) Title() string {
+	if t.Class != nil && vocabulary.RunMethod.Is(t.ShortName()) || t.ShortName() == "func" || t.ShortName() == "<lambda>" {
+		return t.Name
+	}
+	return t.ShortName()
 }
 
 // A Set holds the sources of one program.

@@ -1,0 +1,277 @@
+package taint
+
+import (
+	"slices"
+
+	"github.com/agentlint/agentlint/internal/constant"
+	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/link"
+	"github.com/agentlint/agentlint/internal/model"
+	"github.com/agentlint/agentlint/sinks"
+)
+
+// An entry is the question that a call puts to a callee.
+type entry struct {
+	fn      *link.Func
+	result  int
+	changed ir.Value // if not NoValue, the question is what the callee writes to this parameter
+	path    *path
+	state   *State
+	self    *link.Class
+}
+
+// A summary lists the parameters that answer an entry, and the calls that wait for more.
+type summary struct {
+	entry
+	start   *node
+	params  []*node
+	waiting []waiter
+}
+
+type waiter struct {
+	*node
+	edge *link.Edge
+}
+
+func (s *Search) call(n *node, c *link.Call, result int) {
+	if sanitizes(c, n.state.Grammar) {
+		for _, arg := range c.Instr().Args[1:] {
+			m := s.scalar(n, arg)
+			m.Sound = true
+			m.follow()
+		}
+		return
+	}
+	read := false
+	for i := range c.Edges {
+		if e := &c.Edges[i]; e.New != nil {
+			s.construct(n, e)
+			read = true
+		} else if !isAbstract(e.Fn) {
+			s.enter(n, e, result, ir.NoValue)
+			read = true
+		}
+	}
+	switch {
+	case c.Row != nil && !read && (result == 0 || result == 1 && c.Op() == model.Split && c.Name() == "Cut"):
+		s.library(n, c)
+	case !read && c.Row == nil && result == 0:
+		s.unknown(n, c)
+	}
+}
+
+func sanitizes(c *link.Call, g sinks.Grammar) bool {
+	for _, m := range c.Matches {
+		for _, row := range m.Sanitizers {
+			if len(row.Grammars) == 0 || slices.ContainsFunc(row.Grammars, func(name string) bool { return sinks.Grammar(name) == g || sinks.Grammar(name) == g.Family() }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isAbstract reports whether a method only stands for its implementations.
+func isAbstract(fn *link.Func) bool {
+	if fn.Class == nil || len(fn.Instrs) > len(fn.Params)+8 {
+		return false
+	}
+	return !slices.ContainsFunc(constant.Returned(fn, 0, nil), func(v constant.Value) bool { return !fn.Is(v.V, ir.Nil) })
+}
+
+// unknown passes an outside call's receiver and arguments to its result. A
+// field of what a client object returns is taken to come from its service.
+func (s *Search) unknown(n *node, c *link.Call) {
+	if c.Instr().Flags&ir.Literal != 0 {
+		s.keywords(n, c)
+		return
+	}
+	vague := func(v ir.Value) {
+		m := s.step(n, v).text(unseen).split()
+		m.Vague, m.label.at = true, c.Ref
+		if n.path.last() == content {
+			m.path, m.read = s.push(content, nil), n.read
+		}
+		m.follow()
+	}
+	receiver, isObject := c.Receiver(), false
+	if receiver.Valid() && !s.isNamespace(receiver) {
+		if isObject = true; !receiver.IsSelf() {
+			vague(receiver.V)
+		}
+	}
+	keys := c.Fn.Keys(c.V)
+	if n.path != nil && slices.Contains(keys, n.path.head()) {
+		s.keywords(n, c)
+		return
+	}
+	if n.path.last() == content || isObject && slices.ContainsFunc(n.path.selectors(), func(selector string) bool { return !isElement(selector) }) {
+		return
+	}
+	for _, arg := range c.Instr().Args[1:] {
+		vague(arg)
+	}
+}
+
+// isNamespace tells a module or a class from an object.
+func (s *Search) isNamespace(r link.Ref) bool {
+	root := r.At(r.Place().Root)
+	if root.Instr().Op == ir.Import {
+		return true
+	}
+	for o := range s.Objects(r) {
+		return o.Kind == link.Type || o.Kind == link.Outside && root.Instr().Op == ir.Global && s.isImported(root)
+	}
+	return false
+}
+
+func (s *Search) isImported(global link.Ref) bool {
+	for o := range s.Objects(global) {
+		return o.Kind == link.Outside
+	}
+	return false
+}
+
+// construct follows a field of a new instance.
+func (s *Search) construct(n *node, e *link.Edge) {
+	if e.Fn != nil {
+		if n.path != nil {
+			s.enter(n, e, 0, 0)
+		}
+		return
+	}
+	for i, arg := range e.Args() {
+		m := s.step(n, arg)
+		switch field := e.FieldAt(i); {
+		case field == "":
+		case field == ir.Merge:
+			m.follow()
+		case n.path == nil && len(e.New.Methods) <= 3, n.path != nil && link.Overlap(field, n.path.head()):
+			m.label.how = stored
+			m.with(n.path.tail()).follow()
+		}
+	}
+	if n.state.shared && n.path != nil {
+		s.fields(n, e.New, func(w link.FieldWrite) bool { return !w.Init && w.At(w.Root).IsSelf() })
+	}
+}
+
+// enter asks a callee, and waits for its answers.
+func (s *Search) enter(n *node, e *link.Edge, result int, changed ir.Value) {
+	self, possible := s.receiverClass(n, e, e.Fn.Class)
+	if !possible {
+		return
+	}
+	st, wanted := *n.state, n.path
+	st.Vague, st.gate = st.Vague || e.Guessed, 0
+	if changed < 0 && mapsOver(e.Site.Call()) {
+		wanted = wanted.tail()
+	}
+	key := entry{e.Fn, result, changed, wanted, s.settle(st), self}
+	sum := s.summaries[key]
+	if sum == nil {
+		sum = &summary{entry: key}
+		sum.start = &node{query: query{Ref: link.Ref{Fn: e.Fn}, path: key.path, state: key.state, self: self, scope: sum}}
+		s.summaries[key] = sum
+		for _, at := range e.Fn.Returns() {
+			r, how := link.Ref{Fn: e.Fn, V: changed}, copied
+			if args := e.Fn.Instrs[at].Args; changed < 0 && result < len(args) {
+				r.V, how = args[result], returned
+			}
+			m := s.step(sum.start, r.V).leaving(r, at)
+			m.label = edge{how: how, at: r.At(at)}
+			m.follow()
+		}
+	}
+	connect(n, edge{to: sum.start, at: e.Site})
+	sum.waiting = append(sum.waiting, waiter{n, e})
+	for _, param := range sum.params {
+		s.resume(waiter{n, e}, param)
+	}
+}
+
+func mapsOver(c *link.Call) bool {
+	return slices.ContainsFunc(c.Matches, func(m *model.Match) bool { return m.Callback != nil && m.Callback.Each != "" })
+}
+
+// receiverClass narrows the receiver's class across a call on self, so that sibling subclasses never meet.
+func (s *Search) receiverClass(n *node, e *link.Edge, other *link.Class) (class *link.Class, possible bool) {
+	switch {
+	case e.Receiver < 0 || !e.Site.At(e.Receiver).IsSelf() || n.self == nil || other == nil:
+		return other, true
+	case other.Inherits(n.self):
+		return other, true
+	}
+	return n.self, s.Related(n.self, other)
+}
+
+func (s *Search) resume(w waiter, param *node) {
+	m := s.step(w.node, ir.NoValue)
+	m.State, m.gate = *param.state, w.state.gate
+	m.use, m.read, m.label = w.edge.Site.V, w.edge.Site.V, edge{via: param, how: passed, at: w.edge.Site}
+	if s.feasible(param, w.edge) {
+		m.arguments(param, w.edge)
+	}
+}
+
+// arguments follows what a call passes for a parameter.
+func (m move) arguments(param *node, e *link.Edge) {
+	s := m.search
+	for _, prefix := range s.Fill(m.Prefix, e) {
+		filled, before := m.refilled(prefix, e), []string{""}
+		for arg := range e.Arguments(int(param.V)) {
+			next := filled.with(param.path)
+			switch next.V = arg.V; {
+			case arg.Into == "":
+				next.with(s.push(arg.From, param.path)).follow()
+			case param.isList():
+				next.element(before, false)
+				before = constant.Cross(before, s.Word(next.Ref))
+			case param.path == nil || link.Overlap(arg.Into, param.path.head()):
+				next.with(param.path.tail()).follow()
+			}
+		}
+	}
+}
+
+// refilled sets the context whose slots a call has filled.
+func (m move) refilled(prefix string, e *link.Edge) move {
+	c := m.Context
+	if prefix != c.Prefix {
+		c.Prefix = ""
+		c = c.After(prefix)
+	}
+	c.Outer = m.search.Fill(c.Outer, e)[0]
+	return m.in(c)
+}
+
+// feasible reports whether a call's constant arguments let the callee get to where the text leaves it.
+func (s *Search) feasible(param *node, e *link.Edge) bool {
+	fn := param.Fn
+	can := func(condition ir.Value, want bool) bool {
+		for fn.Instrs[condition].Op == ir.Compute && fn.Instrs[condition].Name == ir.Not {
+			condition, want = fn.Instrs[condition].Args[0], !want
+		}
+		if fn.Instrs[condition].Op != ir.Param {
+			return true
+		}
+		given := e.Passed(int(condition))
+		if e.Omits(int(condition)) && fn.Params[condition].Default >= 0 {
+			given = link.Ref{Fn: fn.Parent, V: fn.Params[condition].Default}
+		}
+		if !given.Valid() {
+			return true
+		}
+		truth, known := constant.Truthy(given.Instr())
+		return !known || truth == want
+	}
+	if param.state.gate > 0 && !can(param.state.gate-1, true) {
+		return false
+	}
+	for block := fn.Instrs[param.exit].Block; block > 0; block = fn.Flow().Idom[block] {
+		if preds := fn.Blocks[block].Preds; len(preds) == 1 && fn.Terminator(preds[0]).Op == ir.If && !can(fn.Terminator(preds[0]).Args[0], block == fn.Blocks[preds[0]].Succs[0]) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,222 @@
+package taint
+
+import (
+	"slices"
+
+	"github.com/agentlint/agentlint/internal/constant"
+	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/link"
+	"github.com/agentlint/agentlint/internal/model"
+	"github.com/agentlint/agentlint/sinks"
+)
+
+// expand adds the queries that a node's value depends on.
+func (s *Search) expand(n *node) {
+	in := n.Instr()
+	if s.overwritten(n) {
+		return
+	}
+	if source := s.sources.At(n.Ref); source != nil && in.Op != ir.Param {
+		s.hit(s.step(n, n.V), source)
+		return
+	}
+	if n.path.head() == content {
+		s.fileContent(n)
+	}
+	if x := s.Variable(n.Ref); x != nil {
+		s.variable(n, x)
+		return
+	}
+	if base, selector, ok := n.Step(); ok {
+		s.load(n, base, selector)
+		return
+	}
+	switch in.Op {
+	case ir.Param:
+		s.parameter(n)
+	case ir.Phi:
+		for i, arg := range in.Args {
+			m := s.step(n, arg)
+			m.use = n.Fn.Blocks[n.Fn.Blocks[in.Block].Preds[i]].Last
+			m.follow()
+		}
+	case ir.Make:
+		s.display(n)
+	case ir.Concat:
+		s.concat(n)
+	case ir.Compute:
+		s.compute(n)
+	case ir.Call, ir.Load:
+		s.call(n, n.Call(), 0)
+	case ir.Extract:
+		s.call(n, n.Arg(0).Call(), int(in.Aux))
+	}
+}
+
+// isList reports whether the node's value itself is the list that its context speaks of.
+func (n *node) isList() bool { return n.path == nil && n.state.IsList() }
+
+func (s *Search) load(n *node, base link.Ref, selector string) {
+	m := s.step(n, base.V).with(s.push(selector, n.path))
+	switch {
+	case n.path.head() == content && selector == "name": // of a temporary file
+		m.path = n.path
+	case n.path == nil && m.Mapped && selector == ir.Each:
+		m = m.with(nil).in(m.Listed(separatorOf(m.Grammar)))
+	case n.path == nil && !slices.ContainsFunc(n.Fn.Writes(), func(w link.Write) bool { return w.Target == n.V }):
+		m.read = n.V
+	}
+	m.follow()
+	if c := n.Call(); c != nil {
+		s.step(n, c.Operand(2).V).follow() // the default
+	}
+}
+
+func separatorOf(g sinks.Grammar) string {
+	if g == sinks.Argv {
+		return constant.EndOfWord
+	}
+	return " "
+}
+
+func (s *Search) display(n *node) {
+	before := []string{""}
+	for key, element := range n.Elements() {
+		m := s.step(n, element.V)
+		switch spread := key == ir.Spread || key == ir.Merge; {
+		case n.isList() && spread:
+			m.rest(before)
+			before = constant.Cross(before, s.Words(element, n.V))
+		case n.isList():
+			m.element(before, false)
+			before = constant.Cross(before, s.Word(element))
+		case spread:
+			m.with(s.unordered(n.path)).follow()
+		case n.path == nil || link.Overlap(key, n.path.head()):
+			m.with(n.path.tail()).follow()
+		}
+	}
+}
+
+// element follows one element of a list, after each choice of the words before it.
+func (m move) element(before []string, mapped bool) {
+	m.label.how = placed
+	for _, words := range before {
+		c := m.Element(words)
+		c.Mapped = c.Mapped && mapped
+		m.behind(c).follow()
+	}
+}
+
+// rest follows a list that continues another.
+func (m move) rest(before []string) {
+	for _, words := range before {
+		m.behind(m.Rest(words)).follow()
+	}
+}
+
+func (s *Search) concat(n *node) {
+	args, isText := n.Instr().Args, constant.IsText(n.Ref)
+	switch {
+	case n.path.last() == content && isText:
+	case n.isList() && !isText:
+		before := []string{""}
+		for _, arg := range args {
+			s.step(n, arg).rest(before)
+			before = constant.Cross(before, s.Words(n.At(arg), n.V))
+		}
+	case n.path != nil && !isText:
+		for _, arg := range args {
+			s.step(n, arg).with(s.unordered(n.path)).follow()
+		}
+	default:
+		s.template(n, s.Template(constant.Of(n.Ref)))
+	}
+}
+
+func (s *Search) compute(n *node) {
+	in := n.Instr()
+	switch in.Name {
+	case ir.Slice:
+		m := s.step(n, in.Args[0])
+		if low := n.Arg(1).Instr(); low.Op != ir.Const || low.Aux != ir.Nil && low.Name != "0" {
+			m.path = s.unordered(n.path)
+		}
+		m.follow()
+	case ir.Repr:
+		s.scalar(n, in.Args[0]).literal("").follow()
+	case ir.Percent:
+		if pieces := s.Template(constant.Of(n.Ref)); pieces != nil {
+			s.template(n, pieces)
+		} else {
+			s.unknownTemplate(n, in.Args[0], in.Args[1:])
+		}
+	case "/":
+		s.joinPath(n, []link.Argument{{V: in.Args[0]}, {V: in.Args[1]}}, true)
+	case "|", "&", "*", ir.Opaque:
+		for _, arg := range in.Args {
+			m := s.step(n, arg)
+			m.Vague = m.Vague || in.Name == ir.Opaque
+			m.follow()
+		}
+	}
+}
+
+// container applies the ops that only move values in and out of collections.
+func (s *Search) container(n *node, c *link.Call) bool {
+	first, part := s.step(n, c.Operand(0).V), n.path.tail()
+	inner := func(selector string, rest *path) {
+		m := first.with(s.push(selector, rest))
+		if n.isList() {
+			m.Context = m.Element("")
+		}
+		m.follow()
+	}
+	switch op := c.Op(); {
+	case op == model.Same:
+		first.follow()
+	case op == model.Element:
+		first.with(s.push(ir.Each, n.path)).follow()
+	case op == model.Keys:
+		inner(ir.Key, part)
+	case op == model.Values:
+		inner(ir.Any, part)
+	case op == model.Items:
+		if part.head() != "1" {
+			inner(ir.Key, part.tail())
+		}
+		if part.head() != "0" {
+			inner(ir.Any, part.tail())
+		}
+	case op == model.Enumerate:
+		if part.head() != "0" {
+			inner(ir.Each, part.tail())
+		}
+	case op == model.Zip:
+		for i, arg := range c.Operands() {
+			if at := ir.Position(part.head()); at < 0 || at == i {
+				first.V = arg.V
+				inner(ir.Each, part.tail())
+			}
+		}
+	case op == model.Record:
+		s.keywords(n, c)
+		if !slices.Contains(n.Fn.Keys(c.V), n.path.head()) || n.path == nil {
+			first.follow()
+		}
+	default:
+		return false
+	}
+	return true
+}
+
+// keywords treats a call's keyword arguments as the fields of its result.
+func (s *Search) keywords(n *node, c *link.Call) {
+	for i, key := range n.Fn.Keys(c.V) {
+		if m := s.step(n, c.Arg(i+1).V); key == ir.Merge {
+			m.follow()
+		} else if key != "" && (n.path == nil || link.Overlap(key, n.path.head())) {
+			m.with(n.path.tail()).follow()
+		}
+	}
+}

@@ -1,0 +1,185 @@
+package taint
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/agentlint/agentlint/internal/constant"
+	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/link"
+	"github.com/agentlint/agentlint/internal/model"
+)
+
+// overwritten follows the writes, here and in callees, that can have changed a
+// value before it is read. It reports whether one surely replaced the part that matters.
+func (s *Search) overwritten(n *node) bool {
+	writes, flow, wanted := n.Fn.Writes(), n.Fn.Flow(), n.path.selectors()
+	last := ir.NoValue
+	for i := range writes {
+		if w := &writes[i]; w.Root == n.V && w.Kind == link.Assign && len(w.Path) <= len(wanted) && slices.Equal(w.Path, wanted[:len(w.Path)]) && flow.AlwaysPrecedes(w.V, n.read) {
+			last = w.V
+		}
+	}
+	counts := func(at ir.Value) bool {
+		return flow.Precedes(at, n.read) && (last < 0 || at == last || flow.Precedes(last, at) && !flow.AlwaysPrecedes(at, last))
+	}
+	for i := range writes {
+		if w := &writes[i]; w.Root == n.V && counts(w.V) && (n.path != nil || !n.IsSelf()) {
+			m := s.step(n, w.Value)
+			m.use = w.V
+			m.write(w, w.Path, n.path)
+		}
+	}
+	if n.IsSelf() && (n.scope == nil || n.scope.changed < 0) || n.Instr().Op == ir.Concat {
+		return last >= 0
+	}
+	for e, param := range n.Handovers() {
+		if (e.Fn.Mutates(param) || n.path.head() == content) && e.Site.V != n.read && counts(e.Site.V) && (n.path != nil || param > 0 || e.Fn.Class == nil) {
+			s.enter(n, e, 0, param)
+		}
+	}
+	return last >= 0
+}
+
+// write follows a written value, if its place overlaps the part that matters.
+func (m move) write(w *link.Write, place []string, wanted *path) {
+	for ; len(place) > 0 && wanted != nil; place, wanted = place[1:], wanted.rest {
+		if !link.Overlap(place[0], wanted.head()) || wanted.head() == content {
+			return
+		}
+	}
+	s, isList := m.search, wanted == nil && m.IsList()
+	m.path, m.label = wanted, edge{how: stored, at: w.Ref}
+	switch {
+	case w.Kind == link.Emit:
+		if wanted == nil && isBuffer(w) {
+			m.emitted(w)
+		}
+	case w.Kind == link.Fill:
+		if m.decoded = true; wanted.last() != content && !s.isUndecoded(w, wanted.head()) {
+			m.text(converted).split().follow()
+		}
+	case isList && len(place) == 0 && w.Kind == link.Merge:
+		m.rest(s.Words(w.At(w.Target), w.V))
+	case isList && len(place) == 1 && isElement(place[0]):
+		m.element(s.Words(w.At(w.Target), w.V), true)
+	case w.Kind == link.Merge:
+		m.with(s.unordered(wanted)).follow()
+	default:
+		m.follow()
+	}
+}
+
+// isUndecoded reports whether a decoder is told to leave a field alone.
+func (s *Search) isUndecoded(w *link.Write, name string) bool {
+	for o := range s.Objects(w.At(w.Target)) {
+		if o.Kind == link.Instance {
+			field, _ := o.Class.Field(name)
+			return field != nil && strings.Contains(field.Tag, `json:"-"`)
+		}
+	}
+	return false
+}
+
+// isBuffer tells a write to memory from one to a file, which leaves the file's name alone.
+func isBuffer(w *link.Write) bool {
+	return w.At(w.Target).Op() != model.None && !slices.ContainsFunc(w.Call().Matches, func(m *model.Match) bool { return len(m.Sinks) > 0 })
+}
+
+// emitted follows text that is written after whatever always goes to the same target first.
+func (m move) emitted(w *link.Write) {
+	before := []string{""}
+	for _, earlier := range w.Fn.Writes() {
+		if earlier.Kind == link.Emit && earlier.Target == w.Target && w.Fn.Flow().AlwaysPrecedes(earlier.V, w.V) {
+			before = constant.Cross(before, constant.Values(m.search.Strings(constant.Of(w.At(earlier.Value)))))
+		}
+	}
+	for _, text := range before {
+		m.text(written).behind(m.After(text)).follow()
+	}
+}
+
+// jump starts a move to a value that some function stores, whoever called that function.
+func (s *Search) jump(n *node, value link.Ref, at ir.Value) move {
+	m := s.step(n, value.V).leaving(value, at)
+	m.scope, m.self, m.shared, m.label = nil, value.Fn.Class, true, edge{at: value.At(at)}
+	return m
+}
+
+// variable follows a module's variable, or one that a closure captures.
+func (s *Search) variable(n *node, x *link.Var) {
+	// A captured variable is seen as it is where the closure is made, or later.
+	views := map[*link.Func]ir.Value{n.Fn: n.V}
+	for fn := n.Fn; fn.Parent != nil && n.Instr().Op == ir.Cell; fn = fn.Parent {
+		views[fn.Parent] = ir.Value(slices.IndexFunc(fn.Parent.Instrs, func(in ir.Instr) bool { return in.Op == ir.Closure && fn.Module.Funcs[in.Aux] == fn }))
+	}
+	start := func(value link.Ref, at ir.Value) move {
+		if value.Fn == n.Fn {
+			m := s.step(n, value.V)
+			m.use = at
+			return m
+		}
+		m := s.jump(n, value, at)
+		if point, captures := views[value.Fn]; captures && point >= 0 && value.Fn.Flow().Precedes(at, point) {
+			m.exit, m.read, m.shared = point, point, n.state.shared
+			m.Facts = m.And(s.capturedChecks(n, value.At(point)))
+		}
+		return m
+	}
+	for _, def := range x.Defs {
+		point, seen := views[def.Fn]
+		replaced := seen && point >= 0 && slices.ContainsFunc(x.Defs, func(later link.Ref) bool {
+			return later.Fn == def.Fn && def.Fn.Flow().AlwaysPrecedes(def.V, later.V) && def.Fn.Flow().AlwaysPrecedes(later.V, point)
+		})
+		if !replaced && (def.Fn != n.Fn || n.Instr().Op != ir.Cell || n.Fn.Flow().Precedes(def.V, n.V)) {
+			start(def.Arg(0), def.V).follow()
+		}
+	}
+	for _, w := range x.Writes {
+		start(w.At(w.Value), w.V).write(w, w.Path, n.path)
+	}
+}
+
+// receiver follows a field of self to every store of it. It reports whether the callers' objects matter too.
+func (s *Search) receiver(n *node) bool {
+	switch {
+	case n.path == nil:
+		return n.scope != nil
+	case n.scope != nil:
+		// The object's own construction is found through the call's receiver.
+		if n.scope.changed < 0 {
+			s.fields(n, n.self, func(w link.FieldWrite) bool { return !w.Init && w.At(w.Root).IsSelf() })
+		}
+		return true
+	}
+	assigned := false
+	s.fields(n, n.self, func(w link.FieldWrite) bool {
+		assigned = assigned || w.At(w.Target).Instr().Op != ir.NewClass
+		return true
+	})
+	// A record that a decoder fills has no store.
+	field, _ := n.Fn.Class.Field(n.path.head())
+	return field != nil && (!assigned || field.Tag != "")
+}
+
+func (s *Search) fields(n *node, class *link.Class, wanted func(link.FieldWrite) bool) {
+	if class == nil {
+		class = n.Fn.Class
+	}
+	for _, w := range s.FieldWrites(n.path.head()) {
+		if s.Related(class, w.Class) && wanted(w) {
+			m := s.jump(n, w.At(w.Value), w.V)
+			if w.At(w.Root).IsSelf() && class.Inherits(w.Class) {
+				m.self = class
+			}
+			m.write(w.Write, w.Below, n.path.rest)
+		}
+	}
+	for _, w := range s.FieldWrites(ir.Merge) {
+		if field, _ := w.Class.Field(n.path.head()); field != nil && s.Related(class, w.Class) && wanted(w) {
+			m := s.jump(n, w.At(w.Value), w.V)
+			m.label.how = stored
+			m.follow()
+		}
+	}
+}

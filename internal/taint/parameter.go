@@ -1,0 +1,152 @@
+package taint
+
+import (
+	"go/token"
+	"slices"
+	"strings"
+
+	"github.com/agentlint/agentlint/internal/guard"
+	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/link"
+	"github.com/agentlint/agentlint/internal/project"
+	"github.com/agentlint/agentlint/sinks"
+	"github.com/agentlint/agentlint/sources"
+)
+
+// A Hit is a source that a search has reached, and in what state.
+type Hit struct {
+	State
+	Source   *sources.Source
+	Position *sinks.Position
+	Open     sinks.Hazard // what gets through
+}
+
+func (s *Search) hit(m move, source *sources.Source) {
+	n := m.parent
+	closed, pattern := s.sources.Declared(source, n.path.selectors())
+	if closed || n.path.last() == content {
+		return
+	}
+	if pattern != "" && s.Guards != nil {
+		m.Cleared |= s.Guards.Admitted(pattern)
+	}
+	for _, prefix := range s.Fill(m.Prefix, nil) {
+		h := &Hit{State: m.refilled(prefix, nil).State, Source: source}
+		if h.Position = s.Reader.Position(h.Context); !h.Sound {
+			h.Open = h.Position.Open(h.Cleared)
+		}
+		n.hits = append(n.hits, h)
+	}
+	mark(n)
+}
+
+func (s *Search) parameter(n *node) {
+	if n.IsSelf() && !s.receiver(n) {
+		return
+	}
+	m := s.step(n, n.V)
+	m.Facts = m.And(s.decoratorChecks(n))
+	if n.scope != nil {
+		if m.Facts != n.state.Facts {
+			m.follow()
+			return
+		}
+		n.scope.params = append(n.scope.params, n)
+		for i := 0; i < len(n.scope.waiting); i++ {
+			s.resume(n.scope.waiting[i], n)
+		}
+		return
+	}
+	if source := s.sources.At(n.Ref); source != nil && !s.isInnerStep(source) {
+		s.hit(m, source)
+		return
+	}
+	called := false
+	for _, e := range n.Fn.Callers {
+		if !slices.Contains(s.wrappersOf(n.Fn), e) {
+			called = called || !e.Guessed && e.Site.Fn != n.Fn
+			s.caller(m, e)
+		}
+	}
+	if !called && !m.Sound && !m.shared && isPublic(n.Ref) && (m.Facts != guard.Facts{} || m.Grammar != sinks.Path) {
+		s.hit(m, &sources.Source{Ref: n.Ref, Kind: sources.Public, Name: n.Instr().Name})
+	}
+}
+
+func (s *Search) caller(m move, e *link.Edge) {
+	n := m.parent
+	self, possible := s.receiverClass(n, e, e.Site.Fn.Class)
+	if !possible || !s.feasible(n, e) {
+		return
+	}
+	m = m.leaving(e.Site, e.Site.V)
+	m.self, m.Vague, m.label = self, m.Vague || e.Guessed, edge{how: passed, at: e.Site}
+	if gate := n.state.gate; gate > 0 && e.Passed(int(gate-1)).Valid() && e.Passed(int(gate-1)).Instr().Op == ir.Param {
+		m.gate = e.Passed(int(gate-1)).V + 1
+	}
+	m.arguments(n, e)
+}
+
+// isInnerStep recognises a method that looks like a tool's, but that the tool's real entry calls after its checks.
+func (s *Search) isInnerStep(source *sources.Source) bool {
+	return source.Tool != nil && source.Tool.Row.Shape && slices.ContainsFunc(source.Fn.Callers, func(e *link.Edge) bool {
+		outer, passed := e.Site.Fn, e.Passed(int(source.V))
+		return outer != source.Fn && outer.Class == source.Fn.Class && s.sources.Tool(outer) != nil && passed.Valid() &&
+			!slices.ContainsFunc(outer.Callers, func(back *link.Edge) bool { return back.Site.Fn == source.Fn })
+	})
+}
+
+func isPublic(param link.Ref) bool {
+	fn := param.Fn
+	name := fn.ShortName()
+	switch {
+	case param.IsSelf() || fn.Parent == nil || fn.Parent.Parent != nil:
+		return false
+	case fn.Module.File.Language == project.Go:
+		return token.IsExported(name)
+	}
+	return !strings.HasPrefix(name, "_") && name != "<lambda>" || name == "__call__"
+}
+
+// wrappersOf returns the calls by which a function's own decorators run it.
+func (s *Search) wrappersOf(fn *link.Func) []*link.Edge {
+	calls, seen := s.wrappers[fn]
+	if seen || len(fn.Decorators) == 0 {
+		return calls
+	}
+	for _, d := range fn.Decorators {
+		for o := range s.Objects(link.Ref{Fn: fn.Parent, V: d}) {
+			for _, e := range fn.Callers {
+				if o.Kind == link.Function && e.Site.Fn.Parent == o.Fn {
+					calls = append(calls, e)
+				}
+			}
+		}
+	}
+	s.wrappers[fn] = calls
+	return calls
+}
+
+// decoratorChecks returns what a function's decorators have established of a parameter.
+func (s *Search) decoratorChecks(n *node) (facts guard.Facts) {
+	if s.Guards == nil || n.state.Sound {
+		return facts
+	}
+	for _, e := range s.wrappersOf(n.Fn) {
+		for arg := range e.Arguments(int(n.V)) {
+			if f := s.Guards.At(e.Site.At(arg.V), s.push(arg.From, n.path).selectors(), n.state.Grammar.Family(), e.Site.V); !f.Unreachable() {
+				facts = facts.And(f.Settled())
+			}
+		}
+	}
+	return facts
+}
+
+// capturedChecks returns what an enclosing function has established of a variable when it makes a closure.
+func (s *Search) capturedChecks(n *node, closure link.Ref) guard.Facts {
+	read := slices.IndexFunc(closure.Fn.Instrs, func(in ir.Instr) bool { return in.Op == ir.Cell && in.Aux == n.Instr().Aux })
+	if s.Guards == nil || n.state.Sound || read < 0 {
+		return guard.Facts{}
+	}
+	return s.Guards.At(closure.At(ir.Value(read)), n.path.selectors(), n.state.Grammar.Family(), closure.V).Settled()
+}

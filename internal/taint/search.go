@@ -1,0 +1,216 @@
+// Package taint searches backward from each sink for the model's text.
+//
+// A query is a value, the part of it that matters, and a State: where in the
+// sink's grammar that text will land, and what the checks between here and the
+// sink have ruled out. Queries are the nodes of one graph that all sinks share.
+// Calls are tabulated as summaries, so a search that enters a callee returns to
+// that call alone, and every path in the graph is a possible flow. The package
+// never asks which language it reads. It is not a public API.
+package taint
+
+import (
+	"github.com/agentlint/agentlint/internal/constant"
+	"github.com/agentlint/agentlint/internal/guard"
+	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/limit"
+	"github.com/agentlint/agentlint/internal/link"
+	"github.com/agentlint/agentlint/sinks"
+	"github.com/agentlint/agentlint/sources"
+)
+
+// A Search holds the graph. It is not safe for concurrent use.
+type Search struct {
+	*constant.Evaluator
+	Guards *guard.Analyzer // nil in a search that ignores checks
+	Reader *sinks.Reader
+	// Spent lists the values at which a budget ended the search.
+	Spent []link.Ref
+
+	sources   *sources.Set
+	nodes     map[query]*node
+	queue     []*node
+	roots     map[*sinks.Sink]*node
+	summaries map[entry]*summary
+	states    map[State]*State
+	paths     map[pathKey]*path
+	visits    map[link.Ref]int
+	wrappers  map[*link.Func][]*link.Edge
+	budget    int
+	epoch     int32
+}
+
+// New returns a search that judges checks with guards, if that is not nil.
+func New(e *constant.Evaluator, set *sources.Set, guards *guard.Analyzer) *Search {
+	return &Search{
+		Evaluator: e, Guards: guards, Reader: sinks.NewReader(), sources: set,
+		nodes: map[query]*node{}, roots: map[*sinks.Sink]*node{}, summaries: map[entry]*summary{}, states: map[State]*State{},
+		paths: map[pathKey]*path{}, visits: map[link.Ref]int{}, wrappers: map[*link.Func][]*link.Edge{},
+		budget: limit.Queries + limit.QueriesPerInstr*e.Size,
+	}
+}
+
+type query struct {
+	link.Ref
+	exit  ir.Value // where the text leaves this function: a sink, a call, a return or a store
+	read  ir.Value // writes before this instruction count
+	path  *path
+	state *State
+	self  *link.Class // the narrowest class that the receiver is known to have
+	scope *summary    // nil if the search may go on to any caller
+}
+
+type node struct {
+	query
+	edges   []edge
+	from    []*node // the nodes with an edge to this one; the first found it
+	hits    []*Hit
+	reaches bool // some source lies behind it
+
+	seen  [2]int32 // the walk that last came by: see trace.go
+	prior [2]visit
+}
+
+// An edge leads one step nearer to where the text comes from.
+type edge struct {
+	to  *node
+	via *node // the callee's parameter, if the edge crosses a summary
+	how how
+	at  link.Ref
+}
+
+// A how says what happens to the text on an edge, for the trace.
+type how uint8
+
+const (
+	copied how = iota
+	placed
+	converted
+	unseen
+	passed
+	returned
+	stored
+	written
+)
+
+// A move is a query under construction, with the edge that will lead to it.
+type move struct {
+	query
+	State
+	search *Search
+	parent *node
+	use    ir.Value // the instruction that consumes the value
+	label  edge
+}
+
+// step starts a move from a node to a value of the same function.
+func (s *Search) step(n *node, v ir.Value) move {
+	m := move{query: n.query, State: *n.state, search: s, parent: n, use: n.V, label: edge{at: n.Ref}}
+	m.V = v
+	return m
+}
+
+// text makes the move ask for all of a value's text, as it is when it is used.
+func (m move) text(how how) move {
+	m.path, m.read, m.label.how = nil, m.use, how
+	return m
+}
+
+func (m move) with(p *path) move {
+	m.path = p
+	return m
+}
+
+func (m move) in(c sinks.Context) move {
+	m.Context = c
+	return m
+}
+
+// leaving moves to a value that leaves its own function at an instruction.
+func (m move) leaving(r link.Ref, at ir.Value) move {
+	m.Ref, m.use, m.exit, m.read, m.gate = r, at, at, at, 0
+	return m
+}
+
+// follow completes a move: it applies the checks on the value, and adds the query.
+func (m move) follow() {
+	s := m.search
+	if !m.Valid() || m.Instr().Op == ir.Const || m.Instr().Flags&(ir.Scalar|ir.Error) != 0 {
+		return
+	}
+	m.followScript()
+	if s.Guards != nil && !m.Sound && m.path.last() != content {
+		facts := s.Guards.At(m.Ref, m.path.selectors(), m.Grammar.Family(), m.use, m.exit)
+		if facts.Unreachable() {
+			return
+		}
+		m.Facts = m.And(facts.Settled())
+	}
+	m.state = s.settle(m.State)
+	if m.label.to = s.node(m.query); m.label.to != nil {
+		connect(m.parent, m.label)
+	}
+}
+
+func (s *Search) node(q query) *node {
+	n := s.nodes[q]
+	if n != nil {
+		return n
+	}
+	if s.visits[q.Ref]++; s.visits[q.Ref] > limit.QueriesPerValue || len(s.nodes) > s.budget {
+		if !q.state.Sound && len(s.Spent) < limit.Members {
+			s.Spent = append(s.Spent, q.Ref)
+		}
+		return nil
+	}
+	n = &node{query: q}
+	s.nodes[q], s.queue = n, append(s.queue, n)
+	return n
+}
+
+func connect(from *node, e edge) {
+	if last := len(from.edges) - 1; last >= 0 && from.edges[last].to == e.to {
+		return
+	}
+	from.edges, e.to.from = append(from.edges, e), append(e.to.from, from)
+	if e.to.reaches {
+		mark(from)
+	}
+}
+
+func mark(n *node) {
+	for stack := []*node{n}; len(stack) > 0; {
+		n, stack = stack[len(stack)-1], stack[:len(stack)-1]
+		if !n.reaches {
+			n.reaches, stack = true, append(stack, n.from...)
+		}
+	}
+}
+
+// Run searches from a sink, as far as earlier searches have not been.
+func (s *Search) Run(sink *sinks.Sink) {
+	if s.roots[sink] != nil {
+		return
+	}
+	root := &node{query: query{Ref: sink.Ref, exit: sink.V, read: sink.V, self: sink.Fn.Class, state: &State{}}}
+	s.roots[sink], s.queue = root, nil // a search that panicked may have left some
+	for _, o := range sink.Operands {
+		m := s.step(root, o.V).in(o.Context).with(s.push(o.From, nil))
+		m.gate = o.Switch + 1
+		m.follow()
+	}
+	for i := 0; i < len(s.queue); i++ {
+		s.expand(s.queue[i])
+	}
+}
+
+// Chooses reports whether the model picks the whole of a path.
+func (s *Search) Chooses(r link.Ref) bool {
+	sink := &sinks.Sink{Ref: r, Operands: []sinks.Operand{{Argument: link.Argument{V: r.V}, Context: sinks.Context{Grammar: sinks.Path}, Switch: ir.NoValue}}}
+	s.Run(sink)
+	for _, h := range s.Hits(sink) {
+		if h.Source.Kind == sources.ToolArgument && h.Position.Whole && !h.Vague && !h.Sound {
+			return true
+		}
+	}
+	return false
+}

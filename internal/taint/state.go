@@ -1,0 +1,130 @@
+package taint
+
+import (
+	"github.com/agentlint/agentlint/internal/constant"
+	"github.com/agentlint/agentlint/internal/guard"
+	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/limit"
+	"github.com/agentlint/agentlint/sinks"
+)
+
+// A State is what lies between a value and the sink.
+type State struct {
+	sinks.Context
+	guard.Facts
+	Sound     bool // nothing harmful gets through; the search goes on only to say who is stopped
+	Vague     bool // the flow passes code that could not be read
+	Misquoted bool // a quoting function is used where its quotes do not count
+
+	decoded bool         // the text is parsed or cut before the sink, which may undo an encoder
+	shared  bool         // the value was found in a field or a variable that other code can change
+	escaped sinks.Hazard // characters that get a backslash, which holds only if backslashes do too
+	gate    ir.Value     // 1 + a parameter that must be true for the sink to act
+}
+
+// settle interns a state. All those with nothing left open become one, so that they share their queries.
+func (s *Search) settle(st State) *State {
+	if st.Sound || s.closed(st) {
+		st = State{Context: sinks.Context{Grammar: st.Grammar.Family()}, Sound: true, shared: st.shared}
+	}
+	known := s.states[st]
+	if known == nil {
+		known = new(State)
+		*known, s.states[st] = st, known
+	}
+	return known
+}
+
+func (s *Search) closed(st State) bool {
+	// More words, or a caller's arguments, can still change what the program is.
+	if st.Cleared != sinks.Everything && (st.IsList() || st.Mapped || constant.HasSlots(st.Prefix)) {
+		return false
+	}
+	p := s.Reader.Position(st.Context)
+	// A choice among programs is closed, but one of them may run others.
+	return p.Open(st.Cleared) == 0 && !(st.Grammar == sinks.Argv && p.Whole && st.Marks&guard.Listed != 0)
+}
+
+// behind puts the author's text before the hole. What was known of the text's start then says nothing of the hole.
+func (m move) behind(c sinks.Context) move {
+	if m.Sound {
+		return m
+	}
+	if c.Prefix != m.Prefix && m.Cleared != sinks.Everything && m.Marks&guard.Listed != 0 {
+		m.Cleared &^= sinks.Dash
+	}
+	return m.in(c)
+}
+
+// A path lists the selectors that lead from a value to the part that matters. Paths are interned; nil is empty.
+type path struct {
+	list []string
+	rest *path
+}
+
+type pathKey struct {
+	head string
+	rest *path
+}
+
+func (p *path) selectors() []string {
+	if p == nil {
+		return nil
+	}
+	return p.list
+}
+
+func (p *path) head() string {
+	if p == nil {
+		return ""
+	}
+	return p.list[0]
+}
+
+func (p *path) last() string {
+	if p == nil {
+		return ""
+	}
+	return p.list[len(p.list)-1]
+}
+
+func (p *path) tail() *path {
+	if p == nil {
+		return nil
+	}
+	return p.rest
+}
+
+// push puts a selector in front. A path that is too deep loses its innermost selector.
+func (s *Search) push(head string, rest *path) *path {
+	if head == "" {
+		return rest
+	}
+	key := pathKey{head, rest}
+	p := s.paths[key]
+	if p == nil {
+		if list := rest.selectors(); len(list) >= limit.Selectors {
+			rest = nil
+			for i := limit.Selectors - 2; i >= 0; i-- {
+				rest = s.push(list[i], rest)
+			}
+			p = s.push(head, rest)
+		} else {
+			p = &path{append([]string{head}, list...), rest}
+		}
+		s.paths[key] = p
+	}
+	return p
+}
+
+// unordered forgets a position, for a list that is part of another.
+func (s *Search) unordered(p *path) *path {
+	if ir.Position(p.head()) >= 0 {
+		return s.push(ir.Each, p.rest)
+	}
+	return p
+}
+
+func isElement(selector string) bool {
+	return selector == ir.Each || selector == ir.Any || ir.Position(selector) >= 0
+}

@@ -1,0 +1,134 @@
+package taint
+
+import (
+	"slices"
+
+	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/limit"
+	"github.com/agentlint/agentlint/internal/link"
+	"github.com/agentlint/agentlint/internal/project"
+	"github.com/agentlint/agentlint/sinks"
+)
+
+// A visit is a node in a walk, which has or has not yet passed a wanted place.
+type visit struct {
+	*node
+	touched int
+	edge    *edge // by which the walk went on from it
+}
+
+// walk goes breadth first from a sink until found returns true.
+func (s *Search) walk(sink *sinks.Sink, all bool, touches func(*edge) bool, touched int, found func(visit) bool) {
+	s.epoch++
+	queue := []visit{{node: s.roots[sink], touched: touched}}
+	for i := 0; i < len(queue) && queue[i].node != nil; i++ {
+		at := queue[i]
+		if found(at) {
+			return
+		}
+		for j := range at.edges {
+			e := &at.edges[j]
+			next := visit{node: e.to, touched: at.touched}
+			if !all && !e.to.reaches {
+				continue
+			}
+			if next.touched == 0 && touches(e) {
+				next.touched = 1
+			}
+			if e.to.seen[next.touched] != s.epoch {
+				e.to.seen[next.touched], e.to.prior[next.touched] = s.epoch, visit{at.node, at.touched, e}
+				queue = append(queue, next)
+			}
+		}
+	}
+}
+
+// Hits returns the sources that reach a sink, nearest first.
+func (s *Search) Hits(sink *sinks.Sink) []*Hit {
+	var hits []*Hit
+	s.walk(sink, false, nil, 1, func(at visit) bool {
+		hits = append(hits, at.hits...)
+		return false
+	})
+	return hits
+}
+
+// A Stop is one value on the way from a source to a sink.
+type Stop struct {
+	link.Ref
+	Path []string
+	Exit ir.Value // where the text leaves the value's function
+
+	edge *edge // how it gets to the next stop
+	next *node
+}
+
+// A Route leads from a source to a sink.
+type Route struct {
+	Hit   *Hit
+	Sink  *sinks.Sink
+	Stops []Stop
+}
+
+// Route returns the shortest way from a wanted hit to a sink. If keep is not
+// nil, the way must pass a place that it accepts. The result is nil if there is none.
+func (s *Search) Route(sink *sinks.Sink, wanted func(*Hit) bool, keep func(project.Span) bool) (route *Route) {
+	var touches func(*edge) bool
+	touches = func(e *edge) bool {
+		if keep(e.at.Span()) || e.to.scope == nil && keep(e.to.Span()) {
+			return true
+		}
+		return slices.ContainsFunc(inside(e.via, 0), func(stop Stop) bool { return keep(stop.edge.at.Span()) })
+	}
+	touched := 0
+	if keep == nil || keep(sink.Span()) {
+		touched = 1
+	}
+	s.walk(sink, false, touches, touched, func(at visit) bool {
+		i := slices.IndexFunc(at.hits, wanted)
+		if i < 0 || at.touched == 0 {
+			return false
+		}
+		route = &Route{Hit: at.hits[i], Sink: sink}
+		for at.node != s.roots[sink] {
+			prior := at.prior[at.touched]
+			route.Stops = append(appendStop(route.Stops, at.node, prior.edge, prior.node), inside(prior.edge.via, 0)...)
+			at = prior
+		}
+		return true
+	})
+	return route
+}
+
+func appendStop(stops []Stop, n *node, e *edge, next *node) []Stop {
+	if n.scope != nil && n == n.scope.start {
+		return stops
+	}
+	if e.via != nil {
+		next = e.via
+	}
+	return append(stops, Stop{n.Ref, n.path.selectors(), n.exit, e, next})
+}
+
+// inside returns the way through a callee, from a parameter to its result.
+func inside(param *node, depth int) []Stop {
+	var stops []Stop
+	for n := param; n != nil && n != n.scope.start && depth < limit.Depth; n = n.from[0] {
+		e := &n.from[0].edges[slices.IndexFunc(n.from[0].edges, func(e edge) bool { return e.to == n })]
+		stops = append(appendStop(stops, n, e, n.from[0]), inside(e.via, depth+1)...)
+	}
+	return stops
+}
+
+// Ends returns the values at which the search from a sink found nothing further to follow.
+func (s *Search) Ends(sink *sinks.Sink) []link.Ref {
+	var ends []link.Ref
+	s.walk(sink, true, nil, 1, func(at visit) bool {
+		waits := at.scope != nil && (at.node == at.scope.start || at.Instr().Op == ir.Param)
+		if len(at.edges) == 0 && len(at.hits) == 0 && !waits && at.node != s.roots[sink] && !slices.Contains(ends, at.Ref) {
+			ends = append(ends, at.Ref)
+		}
+		return len(ends) >= limit.Alternatives
+	})
+	return ends
+}
