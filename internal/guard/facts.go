@@ -103,6 +103,12 @@ const (
 	Unread                  // it passes a test that could not be read
 )
 
+func (k Kind) String() string {
+	return [...]string{
+		"a closed set", "a check of its start", "a denylist", "a comparison with a root", "a search for ..", "a check of its syntax", "a check that could not be read",
+	}[k]
+}
+
 func (k Kind) peers() Mark {
 	switch k {
 	case OneOf, Allowlist, Denylist:

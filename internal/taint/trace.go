@@ -132,3 +132,13 @@ func (s *Search) Ends(sink *sinks.Sink) []link.Ref {
 	})
 	return ends
 }
+
+// Closing returns the use at which a route's text becomes harmless, if it does.
+func (r *Route) Closing() (at link.Ref) {
+	for _, stop := range r.Stops {
+		if stop.edge.to.state.Sound {
+			at = stop.edge.at
+		}
+	}
+	return at
+}

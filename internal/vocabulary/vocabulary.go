@@ -75,6 +75,7 @@ var (
 // Capabilities.
 var (
 	Commands = term(`commands?|cmds?|exec|executables?|binar(y|ies)|programs?|shell|bash|subprocess(es)?`)
+	Command  = term(`(shell |bash |raw |full )?(command|cmd)( (line|str|string|text))?`)
 	Files    = term(`paths?|dirs?|director(y|ies)|folders?|roots?|writes?|read ?only|workspace`)
 	Folder   = term(`dirs?|director(y|ies)|folders?|roots?|base|work ?(space|dir)|cwd|sandbox|allowed|home`)
 	Network  = term(`hosts?|domains?|urls?|network|internet|egress`)
@@ -88,8 +89,10 @@ var (
 	Approval = term(`confirm|(ask|prompt)( \w+)? (user|human|permission|confirm\w*|approval|consent)|(request|require|get|await|wait for|check)( \w+)? ` +
 		`(approval|confirmation|consent)|request( \w+)? permissions?|(permissions?|approvals?|approver)( service| manager)? (request|ask)|` +
 		`approve|(user|human) (approves|confirms|approval|confirmation)`)
-	Refusal = term(`fail|abort|raise|deny|reject|refuse|die|fatal|panic|error`)
-	Tooling = term(`tools?|toolkits?|toolsets?|skills?|plugins?|sandbox(es)?|executors?|interpreters?|mcp`)
+	Refusal   = term(`fail|abort|raise|deny|reject|refuse|die|fatal|panic|error`)
+	Dialer    = term(`dial( tls)?( context)?|control( context)?`)
+	AsksFirst = term(`(needs?|requires?) (user )?(approval|confirmation)|approval (required|mode)`)
+	Tooling   = term(`tools?|toolkits?|toolsets?|skills?|plugins?|sandbox(es)?|executors?|interpreters?|mcp`)
 )
 
 // Entries of a denylist that show what it is meant to keep out.

@@ -1,0 +1,59 @@
+package engine
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/agentlint/agentlint/goast"
+	"github.com/agentlint/agentlint/internal/cst"
+	"github.com/agentlint/agentlint/internal/project"
+	"github.com/agentlint/agentlint/pyast"
+)
+
+// lower returns the IR of each file.
+func lower(files []*project.File, in Input) []goast.Lowered {
+	lowered := make([]goast.Lowered, len(files))
+	var python, other []int
+	var packaged []*project.File
+	for i, file := range files {
+		if file.Language == project.Python {
+			python = append(python, i)
+		} else {
+			other, packaged = append(other, i), append(packaged, file)
+		}
+	}
+	// Large files go first, so that no worker is left with one at the end.
+	slices.SortStableFunc(python, func(a, b int) int { return len(files[b].Text) - len(files[a].Text) })
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range max(in.Jobs, 1) {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < len(python); i = int(next.Add(1)) - 1 {
+				lowered[python[i]] = lowerPython(files[python[i]])
+			}
+		})
+	}
+	workers.Wait()
+	for i, result := range goast.Load(packaged, goast.Options{Modules: in.Modules, Jobs: max(in.Jobs, 1), Outline: hasDirective, Repair: cst.RepairGo}) {
+		lowered[other[i]] = result
+	}
+	return lowered
+}
+
+func lowerPython(file *project.File) (lowered goast.Lowered) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			lowered.Err = fmt.Errorf("internal error: %v", cause)
+		}
+	}()
+	lowered.File, lowered.Err = pyast.Lower(file.Text, hasDirective(file))
+	return lowered
+}
+
+// hasDirective reports whether a file may have a comment that speaks to a linter.
+func hasDirective(file *project.File) bool {
+	return slices.ContainsFunc([]string{"agentlint", "nosec", "noqa", "NOQA", "nolint"}, func(word string) bool { return bytes.Contains(file.Text, []byte(word)) })
+}
