@@ -30,7 +30,7 @@ func (a *Analyzer) unconfined(f *pass.Flow) {
 	}
 	verdict := a.confinement(f)
 	// An option that only some settings add, such as the one that cuts the network, is taken to be on.
-	for _, other := range a.bySink[f.Sink] {
+	for _, other := range a.FlowsTo(f.Sink) {
 		if verdict.Sandbox != "" && other.Position.Whole && other.Source == f.Source {
 			if v := a.confinement(other); v.Sandbox == verdict.Sandbox && (v.Unknown || len(v.Open()) < len(verdict.Open())) {
 				verdict = v

@@ -18,22 +18,18 @@ import (
 type Analyzer struct {
 	*pass.Pass
 	interpreters map[*sinks.Sink][]*link.Call // the getattr calls that the tree of each parse reaches
-	bySink       map[*sinks.Sink][]*pass.Flow
-	dialers      []string // the packages that define a dialer which tests addresses
+	dialers      []string                     // the packages that define a dialer which tests addresses
 }
 
 // New adds to a pass the sinks that no row describes. The search comes next, and then Run.
 func New(p *pass.Pass) *Analyzer {
-	a := &Analyzer{Pass: p, interpreters: map[*sinks.Sink][]*link.Call{}, bySink: map[*sinks.Sink][]*pass.Flow{}}
+	a := &Analyzer{Pass: p, interpreters: map[*sinks.Sink][]*link.Call{}}
 	a.findInterpreters()
 	return a
 }
 
 // Run judges every flow.
 func (a *Analyzer) Run() {
-	for _, f := range a.Flows {
-		a.bySink[f.Sink] = append(a.bySink[f.Sink], f)
-	}
 	a.findDialers()
 	for _, f := range a.Flows {
 		if !f.Sound {

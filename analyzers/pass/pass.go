@@ -29,6 +29,8 @@ type Pass struct {
 	Flows    []*Flow // in the order of their sinks, nearest source first
 	Claims   []*Claim
 	Problems []finding.Problem
+
+	bySink map[*sinks.Sink][]*Flow
 }
 
 // A Flow is one source reaching one sink, harmfully or not.
@@ -49,7 +51,7 @@ type Claim struct {
 
 // New finds the sources and sinks of a program.
 func New(program *link.Program) *Pass {
-	p := &Pass{Sources: sources.Find(constant.New(program)), Evaluator: constant.New(program)}
+	p := &Pass{Sources: sources.Find(constant.New(program)), Evaluator: constant.New(program), bySink: map[*sinks.Sink][]*Flow{}}
 	p.Supplied = func(r link.Ref) bool { return p.Sources.At(r) != nil }
 	p.Guards = guard.New(p.Evaluator)
 	p.Guards.Chosen = taint.New(p.Evaluator, p.Sources, nil).Chooses
@@ -77,11 +79,16 @@ func (p *Pass) Trace() {
 		p.Try(sink.Span(), func() { p.Search.Run(sink) })
 	}
 	for _, sink := range p.Sinks {
+		first := len(p.Flows)
 		for _, hit := range p.Search.Hits(sink) {
 			p.Flows = append(p.Flows, &Flow{Hit: hit, Sink: sink})
 		}
+		p.bySink[sink] = slices.Clip(p.Flows[first:])
 	}
 }
+
+// FlowsTo returns the flows that end at a sink.
+func (p *Pass) FlowsTo(sink *sinks.Sink) []*Flow { return p.bySink[sink] }
 
 // Route returns the shortest way that a flow takes.
 func (p *Pass) Route(f *Flow) *taint.Route {

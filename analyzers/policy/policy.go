@@ -1,7 +1,149 @@
+// Package policy finds restrictions that are declared or computed but cannot
+// stop a sink, and ways to a sink that go around a guard. A name may suggest
+// that something is a policy; data and control flow decide whether it is
+// enforced. It is not a public API.
 package policy
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/agentlint/agentlint/analyzers/pass"
+	"github.com/agentlint/agentlint/analyzers/rules"
+	"github.com/agentlint/agentlint/internal/constant"
+	"github.com/agentlint/agentlint/internal/finding"
+	"github.com/agentlint/agentlint/internal/guard"
+	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/link"
+	"github.com/agentlint/agentlint/internal/project"
+	"github.com/agentlint/agentlint/internal/vocabulary"
 )
 
-func Run(p *pass.Pass) {}
+type analyzer struct {
+	*pass.Pass
+	checks map[*pass.Flow][]check
+	reads  map[string][]link.Ref // the loads of each field, key and global, by name
+}
+
+// A check is one that lies in a function on a flow's route.
+type check struct {
+	guard.Check
+	exit link.Ref // where the text leaves that function
+}
+
+// Run adds its claims to a pass whose flows have been judged, and withdraws those that it explains.
+func Run(p *pass.Pass) {
+	a := &analyzer{Pass: p, checks: map[*pass.Flow][]check{}}
+	for _, f := range p.Flows {
+		if isOpen(f) {
+			p.Try(f.Sink.Span(), func() { a.verdicts(f) })
+		}
+	}
+	for _, part := range []func(){a.branches, a.siblings, a.registrations, a.declarations, a.validators} {
+		p.Try(project.Span{}, part)
+	}
+}
+
+// isOpen reports whether a flow is reported by its sink, with no guard to blame.
+func isOpen(f *pass.Flow) bool {
+	return slices.ContainsFunc(f.Standing(), func(c *pass.Claim) bool {
+		rule, _ := rules.Lookup(c.Rule)
+		return rule.Kind == rules.Flow && c.Confidence > finding.Low
+	})
+}
+
+// replace makes a claim that explains a flow, in place of the plain one.
+func (a *analyzer) replace(f *pass.Flow, at link.Ref, found finding.Finding) {
+	for _, c := range f.Standing() {
+		if rule, _ := rules.Lookup(c.Rule); rule.Kind == rules.Flow {
+			// Other states of the same source and sink are the same hole.
+			for _, other := range a.FlowsTo(f.Sink) {
+				for _, twin := range other.Claims {
+					twin.Withdrawn = twin.Withdrawn || twin.Rule == c.Rule && other.Source.Fn == f.Source.Fn
+				}
+			}
+		}
+	}
+	a.Claim(f, at, found)
+}
+
+func (a *analyzer) checksOf(f *pass.Flow) []check {
+	all, seen := a.checks[f]
+	if seen {
+		return all
+	}
+	for _, stop := range a.Route(f).Stops {
+		for _, c := range a.Guards.Checks(stop.Ref, stop.Path, f.Family(), stop.Exit) {
+			if !slices.ContainsFunc(all, func(known check) bool { return known.Ref == c.Ref }) {
+				all = append(all, check{c, stop.At(stop.Exit)})
+			}
+		}
+	}
+	a.checks[f] = all
+	return all
+}
+
+func (c check) name() string {
+	if call := c.Call(); call != nil && call.Row == nil {
+		return call.Name()
+	}
+	return ""
+}
+
+func (c check) title() string {
+	if c.name() == "" {
+		return "a check"
+	}
+	return "`" + c.name() + "`"
+}
+
+// restricts reports whether a check is about harm, and not only about whether the input is well formed.
+func (a *analyzer) restricts(c check) bool {
+	if c.Facts.Marks&(guard.Contained|guard.Approved|guard.Resolved) != 0 || c.Call() != nil && guard.Asks(c.Call(), 2) {
+		return true
+	}
+	for _, note := range a.Guards.Notes(c.Facts, guard.OneOf, guard.Allowlist, guard.Denylist) {
+		if note.Kind == guard.OneOf && c.Facts.Cleared != 0 && vocabulary.Validator.In(c.name()) || vocabulary.Allows.In(note.List) || vocabulary.Denies.In(note.List) {
+			return true
+		}
+	}
+	return vocabulary.Protection.In(c.name()) || vocabulary.Validator.In(c.name()) && (c.Facts.Cleared != 0 || vocabulary.Target.In(c.name()))
+}
+
+// verdicts finds the checks on a flow's way that run and cannot stop it, or that nothing can switch on.
+func (a *analyzer) verdicts(f *pass.Flow) {
+	for _, c := range a.checksOf(f) {
+		switch {
+		case !a.restricts(c):
+		case c.Standing == guard.Dropped && c.Facts != guard.Facts{}:
+			a.replace(f, c.Ref, finding.Finding{
+				Rule: "unenforced-policy", Message: fmt.Sprintf("%s runs before %s, but %s", c.title(), f.Sink.Name, c.Why),
+				Label: "the sink is reached whatever it says", Fix: "Raise or return when the check refuses.",
+			})
+		case c.Standing == guard.Off && c.Switch.Valid():
+			if at := a.onlyAssignment(c.Switch); at.Valid() {
+				a.replace(f, c.Switch, finding.Finding{
+					Rule: "unenforced-policy", Message: fmt.Sprintf("the guard before %s is behind `%s`, which nothing can switch", f.Sink.Name, c.Switch.Instr().Name),
+					Label: "always the same", Related: []finding.Step{{Span: at.Span(), Text: "its only value"}},
+					Fix: "Turn the guard on by default, or read the switch from the configuration.",
+				})
+			}
+		}
+	}
+}
+
+// onlyAssignment returns where a switch is set, if it is always set to a literal, and is no setting that a user can pass.
+func (a *analyzer) onlyAssignment(setting link.Ref) (at link.Ref) {
+	if x := a.Variable(setting); x != nil && len(x.Defs) == 1 && x.Defs[0].Arg(0).Instr().Op == ir.Const {
+		return x.Defs[0]
+	}
+	if _, field, ok := setting.Step(); ok {
+		for _, w := range a.FieldWrites(field) {
+			if w.At(w.Value).Instr().Op != ir.Const || w.At(w.Target).Instr().Op == ir.NewClass || w.At(w.Value).Instr().Name != a.Strings(constant.Of(setting))[0].Value {
+				return link.Ref{}
+			}
+			at = w.Ref
+		}
+	}
+	return at
+}

@@ -67,6 +67,7 @@ var (
 	Switch = term(`allow\w*|white ?list\w*|(un)?restrict\w*|(un)?safe\w*|strict\w*|enforc\w*|validat\w*|sandbox\w*|yolo|trust\w*|check\w*|(in)?secur\w*|` +
 		`confine\w*|guard\w*|polic(y|ies)|approv\w*|confirm\w*|permi\w*|bypass\w*|danger\w*|verif\w*|read ?only|roots?|jail\w*|virtual mode|` +
 		`deny\w*|denied|block(ed|list)|auto (run|accept|execute)|consent`)
+	ListName    = term(`allowed|(allow|white|deny|block|black) ?list(ed)?|permitted|denied|blocked|forbidden|banned|disallowed|prohibited|restricted|dangerous|protected`)
 	Restriction = term(`read ?only|safe mode|requires? (approval|confirmation)|restrict to \w+`)
 	Harmless    = term(`retry|retries|cache|caching|log|logs|logging|cors|origins?|headers?|methods|models?|tools?|users?|channels?|chats?|senders?|ids|mime|` +
 		`keys|fields|params|values|types|roles|tags|words|chars|message|msg|error|reason|count|description|prompt|help|flag|env`)
@@ -89,10 +90,16 @@ var (
 	Approval = term(`confirm|(ask|prompt)( \w+)? (user|human|permission|confirm\w*|approval|consent)|(request|require|get|await|wait for|check)( \w+)? ` +
 		`(approval|confirmation|consent)|request( \w+)? permissions?|(permissions?|approvals?|approver)( service| manager)? (request|ask)|` +
 		`approve|(user|human) (approves|confirms|approval|confirmation)`)
-	Refusal   = term(`fail|abort|raise|deny|reject|refuse|die|fatal|panic|error`)
-	Dialer    = term(`dial( tls)?( context)?|control( context)?`)
-	AsksFirst = term(`(needs?|requires?) (user )?(approval|confirmation)|approval (required|mode)`)
-	Tooling   = term(`tools?|toolkits?|toolsets?|skills?|plugins?|sandbox(es)?|executors?|interpreters?|mcp`)
+	Protection   = term(`allow(s|ed)?|permit(s|ted)?|(un)?safe|dangerous|blocked|denied|forbidden|sensitive|protected|restricted|credentials?|confine|policy|security|sandbox`)
+	Target       = term(`paths?|commands?|cmd|urls?|hosts?|access|executables?|argv`)
+	PolicyType   = term(`polic(y|ies)|config\w*|cfg|settings?|options|security|sandbox|permissions?|approvals?|rules|profile`)
+	SecurityType = term(`(security|sandbox|permissions?|access|exec|execution|command|shell) (config\w*|policy|settings|rules)`)
+	Changes      = term(`write\w*|remove\w*|unlink|rmtree|rmdir|rename|move|mkdir\w*|makedirs|create|copy\w*|truncate`)
+	Serialises   = term(`(un)?marshal\w*|decode|encode|dumps?|parse|load|save|bind|json|yaml`)
+	Refusal      = term(`fail|abort|raise|deny|reject|refuse|die|fatal|panic|error`)
+	Dialer       = term(`dial( tls)?( context)?|control( context)?`)
+	AsksFirst    = term(`(needs?|requires?) (user )?(approval|confirmation)|approval (required|mode)`)
+	Tooling      = term(`tools?|toolkits?|toolsets?|skills?|plugins?|sandbox(es)?|executors?|interpreters?|mcp`)
 )
 
 // Entries of a denylist that show what it is meant to keep out.

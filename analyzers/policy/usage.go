@@ -1,0 +1,226 @@
+package policy
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/agentlint/agentlint/internal/guard"
+	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/limit"
+	"github.com/agentlint/agentlint/internal/link"
+	"github.com/agentlint/agentlint/internal/model"
+	"github.com/agentlint/agentlint/internal/vocabulary"
+)
+
+// A usage is where a restriction's value goes.
+type usage struct {
+	enforcers []*link.Func  // the functions in which it decides a branch, or leaves the project
+	holders   []*link.Class // the classes that keep it, or a copy
+	unknown   bool          // it goes further than can be followed
+
+	isFlag bool
+	seen   map[link.Ref]bool
+	work   []link.Ref
+}
+
+// readsOf returns the instructions that read a name: as a field, a key or a global, or as the text for a getattr.
+func (a *analyzer) readsOf(name string) []link.Ref {
+	if a.reads == nil {
+		a.reads = map[string][]link.Ref{}
+	}
+	found, seen := a.reads[name]
+	for i := 0; i < len(a.Funcs) && !seen; i++ {
+		for v := range a.Funcs[i].Instrs {
+			if in := &a.Funcs[i].Instrs[v]; in.Name == name && (in.Op == ir.Load || in.Op == ir.Global || in.Op == ir.Const) {
+				found = append(found, link.Ref{Fn: a.Funcs[i], V: ir.Value(v)})
+			}
+		}
+	}
+	a.reads[name] = found
+	return found
+}
+
+// follow goes forward from every read of an item's name, whatever the receiver, so that an unresolved read silences.
+func (a *analyzer) follow(it item) *usage {
+	u := &usage{isFlag: it.isFlag, seen: map[link.Ref]bool{}}
+	a.copied(u, it.name, it.owner)
+	if it.at.Instr().Op == ir.Store {
+		u.add(it.at.Arg(1)) // the constructor may use its parameter directly
+	}
+	for ; len(u.work) > 0; u.work = u.work[1:] {
+		if u.unknown = len(u.seen) > limit.Members; u.unknown {
+			break
+		}
+		for _, user := range u.work[0].Fn.Uses(u.work[0].V) {
+			a.use(u, u.work[0], u.work[0].At(user))
+		}
+	}
+	return u
+}
+
+func (u *usage) add(r link.Ref) {
+	if r.Valid() && !u.seen[r] {
+		u.seen[r], u.work = true, append(u.work, r)
+	}
+}
+
+func (u *usage) enforce(fn *link.Func) {
+	if !slices.Contains(u.enforcers, fn) {
+		u.enforcers = append(u.enforcers, fn)
+	}
+}
+
+func (a *analyzer) copied(u *usage, name string, holder *link.Class) {
+	if holder != nil && !slices.Contains(u.holders, holder) {
+		u.holders = append(u.holders, holder)
+		for _, c := range a.Classes {
+			if a.keeps(c, holder) && !slices.Contains(u.holders, c) {
+				u.holders = append(u.holders, c)
+			}
+		}
+	}
+	for _, r := range a.readsOf(name) {
+		if r.Instr().Op != ir.Const {
+			u.add(r)
+			continue
+		}
+		for _, user := range r.Fn.Uses(r.V) {
+			if _, selector, ok := r.At(user).Step(); ok && selector == name {
+				u.add(r.At(user))
+			}
+		}
+	}
+}
+
+// keeps reports whether a class has a field that holds instances of another.
+func (a *analyzer) keeps(c, kept *link.Class) bool {
+	if init := c.Method("__init__"); init != nil && init.Class == c && slices.ContainsFunc(init.Writes(), func(w link.Write) bool { return a.isInstance(w.At(w.Value), kept) }) {
+		return true
+	}
+	return slices.ContainsFunc(c.Fields, func(field ir.Field) bool { return field.Type != nil && a.TypeClass(c.Module, field.Type) == kept })
+}
+
+func (a *analyzer) use(u *usage, value, user link.Ref) {
+	switch in := user.Instr(); in.Op {
+	case ir.If:
+		if u.isFlag || isComparison(value) {
+			u.enforce(user.Fn)
+		}
+	case ir.SetGlobal:
+		a.copied(u, in.Name, nil)
+	case ir.SetCell:
+		for _, fn := range user.Fn.Module.Funcs {
+			for v := range fn.Instrs {
+				if fn.Instrs[v].Op == ir.Cell && fn.Instrs[v].Aux == in.Aux {
+					u.add(link.Ref{Fn: fn, V: ir.Value(v)})
+				}
+			}
+		}
+	case ir.Store:
+		if in.Args[0] != value.V && link.IsAttribute(in) {
+			a.copied(u, in.Name, classOf(a.Program, user.Arg(0)))
+		} else if in.Args[0] != value.V {
+			u.add(user.Arg(0))
+		}
+	case ir.Return:
+		if len(user.Fn.Callers) == 0 && (isComparison(value) || u.isFlag && user.Fn.Parent != nil && value.Instr().Op != ir.Make) {
+			u.enforce(user.Fn) // a hook that the framework calls
+		}
+		for _, e := range user.Fn.Callers {
+			u.add(e.Site)
+		}
+	case ir.Call:
+		a.passed(u, value, user.Call())
+	case ir.Make:
+		if !isKeyed(value, user) {
+			u.add(user)
+		}
+	case ir.Raise:
+	default:
+		u.add(user)
+	}
+}
+
+// isKeyed reports whether a value is put in a dict under its own name, as serialising does. Reads of that key are followed anyway.
+func isKeyed(value, dict link.Ref) bool {
+	for value.Op() == model.Same && value.Call().Operand(0).Valid() {
+		value = value.Call().Operand(0)
+	}
+	return slices.Contains(dict.Fn.Keys(dict.V), value.Instr().Name) && len(dict.Fn.Uses(dict.V)) == 1 && dict.Fn.Instrs[dict.Fn.Uses(dict.V)[0]].Op == ir.Return
+}
+
+// isComparison tells a test against a list from a test of whether there is one.
+func isComparison(condition link.Ref) bool {
+	in := guard.Setting(condition).Instr()
+	return in.Op == ir.Compute && in.Name != ir.More || in.Op == ir.Extract || in.Op == ir.Call && guard.Setting(condition).Op() != model.Same && guard.Setting(condition).Op() != model.Get || in.Op == ir.Load && len(in.Args) == 2
+}
+
+func classOf(p *link.Program, r link.Ref) *link.Class {
+	for o := range p.Objects(r) {
+		return o.Class
+	}
+	return nil
+}
+
+func (a *analyzer) passed(u *usage, value link.Ref, c *link.Call) {
+	for i := range c.Edges {
+		e := &c.Edges[i]
+		for at, arg := range e.Args() {
+			if e.Fn == nil && arg == value.V && e.FieldAt(at) != "" {
+				a.copied(u, e.FieldAt(at), e.New)
+			}
+		}
+		for index := 0; e.Fn != nil && index < len(e.Fn.Params); index++ {
+			for arg := range e.Arguments(index) {
+				if arg.V == value.V {
+					u.add(link.Ref{Fn: e.Fn, V: ir.Value(index)})
+				}
+			}
+		}
+	}
+	switch op := c.Op(); {
+	case op == model.Log || op == model.NewError:
+	case op == model.Append || op == model.Extend || op == model.Put:
+		u.add(c.Operand(0))
+		if target := c.Operand(0); target.Valid() && target.Instr().Op == ir.Load {
+			a.copied(u, target.Instr().Name, nil)
+		}
+	case slices.ContainsFunc(c.Matches, func(m *model.Match) bool { return len(m.Sinks) > 0 }), c.Row == nil && len(c.Edges) == 0 && c.Arg(0) != value && !isProse(value):
+		u.enforce(c.Fn)
+	case len(c.Edges) == 0 || c.Arg(0) == value:
+		u.add(c.Ref)
+	}
+}
+
+// isProse recognises a sentence, such as a prompt or a message, that mentions the restriction.
+func isProse(r link.Ref) bool {
+	return (r.Instr().Op == ir.Concat || r.Op() == model.Printf || r.Op() == model.Format) && slices.ContainsFunc(r.Instr().Args, func(arg ir.Value) bool {
+		text, _ := r.Fn.Text(arg)
+		return strings.Contains(text, " ")
+	})
+}
+
+// escapes reports whether a class's instances leave the project whole, or are read by a computed name.
+func (a *analyzer) escapes(class *link.Class) bool {
+	for _, fn := range a.Funcs {
+		for c := range fn.Calls() {
+			if c.Instr().Op != ir.Call || len(c.Edges) > 0 {
+				continue
+			}
+			for i, arg := range c.Instr().Args[1:] {
+				r := c.At(arg)
+				copied := r.Op() == model.Same && r.Call().Operand(0).Valid()
+				if copied {
+					r = r.Call().Operand(0)
+				}
+				if !a.isInstance(r, class) {
+					continue
+				}
+				if c.Op() == model.GetAttr && i == 0 && link.SelectorOf(c.Operand(1)) == ir.Any || c.Row == nil && (copied || !r.IsSelf()) && !vocabulary.Serialises.In(c.Name()) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
