@@ -8,6 +8,7 @@ require (
 	github.com/dlclark/regexp2/v2 v2.13.3 // indirect
 	github.com/git-pkgs/gitignore v1.4.0 // indirect
 	github.com/go-python/gpython v0.2.0 // indirect
+	github.com/golangci/plugin-module-register v0.1.2 // indirect
 	github.com/google/jsonschema-go v0.4.3 // indirect
 	github.com/mattn/go-runewidth v0.0.13 // indirect
 	github.com/modelcontextprotocol/go-sdk v1.8.0 // indirect

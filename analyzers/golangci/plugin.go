@@ -1,0 +1,30 @@
+// Package golangci registers agentlint as a golangci-lint module plugin. It is
+// imported for that effect alone, and exports nothing.
+package golangci
+
+import (
+	"fmt"
+
+	"github.com/golangci/plugin-module-register/register"
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/agentlint/agentlint/analyzers"
+)
+
+func init() { register.Plugin(analyzers.Analyzer.Name, newPlugin) }
+
+type plugin struct{}
+
+func newPlugin(settings any) (register.LinterPlugin, error) {
+	// Ignoring a setting would let its author believe that it holds.
+	if _, err := register.DecodeSettings[struct{}](settings); err != nil {
+		return nil, fmt.Errorf("agentlint takes no settings: %w", err)
+	}
+	return plugin{}, nil
+}
+
+func (plugin) BuildAnalyzers() ([]*analysis.Analyzer, error) {
+	return []*analysis.Analyzer{analyzers.Analyzer}, nil
+}
+
+func (plugin) GetLoadMode() string { return register.LoadModeTypesInfo }
