@@ -38,6 +38,7 @@ const (
 )
 
 func main() {
+	serveVet(os.Args[1:])
 	os.Exit(standalone(analyze))
 }
 
