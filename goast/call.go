@@ -3,6 +3,7 @@ package goast
 import (
 	"go/ast"
 	"go/types"
+	"strings"
 
 	"github.com/agentlint/agentlint/internal/ir"
 )
@@ -18,7 +19,11 @@ func (l *lowerer) call(e *ast.CallExpr) ir.Value {
 		}
 	}
 	args, keys := l.arguments(e, append(make([]ir.Value, 0, 8), l.expr(l.callee(e.Fun))), e.Args)
-	return l.typed(l.b.Keyed(ir.Call, "", span, args, keys), l.checked(e))
+	v := l.b.Keyed(ir.Call, "", span, args, keys)
+	if member, ok := e.Fun.(*ast.SelectorExpr); ok && l.imported(member.X) == "fmt" && strings.HasPrefix(member.Sel.Name, "Fprint") {
+		return v // it returns a number, but the linker lets the call stand for the text that it writes
+	}
+	return l.typed(v, l.checked(e))
 }
 
 // isBuiltin reports whether a name is predeclared, and not the package's own function.
