@@ -24,7 +24,20 @@ func newPlugin(settings any) (register.LinterPlugin, error) {
 }
 
 func (plugin) BuildAnalyzers() ([]*analysis.Analyzer, error) {
-	return []*analysis.Analyzer{analyzers.Analyzer}, nil
+	a := *analyzers.Analyzer
+	a.Run = func(pass *analysis.Pass) (any, error) { return analyzers.Analyzer.Run(withoutTraces(pass)) }
+	return []*analysis.Analyzer{&a}, nil
+}
+
+// withoutTraces drops related information. golangci-lint makes an issue of each
+// step and shows one issue a line, so a step could hide another finding.
+func withoutTraces(pass *analysis.Pass) *analysis.Pass {
+	brief := *pass
+	brief.Report = func(d analysis.Diagnostic) {
+		d.Related = nil
+		pass.Report(d)
+	}
+	return &brief
 }
 
 func (plugin) GetLoadMode() string { return register.LoadModeTypesInfo }
