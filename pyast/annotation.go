@@ -65,14 +65,19 @@ func (p *typeParser) union() *ir.Type {
 	return union
 }
 
-func (p *typeParser) term() *ir.Type {
+func (p *typeParser) name() string {
 	p.eat(0)
 	end := 0
 	for end < len(p.text) && (isWord(p.text[end]) || p.text[end] == '.') {
 		end++
 	}
-	t := &ir.Type{Name: p.text[:end]}
+	name := p.text[:end]
 	p.text = p.text[end:]
+	return name
+}
+
+func (p *typeParser) term() *ir.Type {
+	t := &ir.Type{Name: p.name()}
 	last := t.Name[strings.LastIndexByte(t.Name, '.')+1:]
 	switch last {
 	case "int", "float", "bool", "None", "complex", "Literal", "PositiveInt", "NonNegativeInt", "StrictInt":
@@ -86,6 +91,9 @@ func (p *typeParser) term() *ir.Type {
 		args = append(args, p.union())
 		for last != "Annotated" && p.eat(',') {
 			args = append(args, p.union())
+		}
+		if last == "Annotated" && p.eat(',') && !strings.HasPrefix(strings.TrimSpace(p.text), `"`) {
+			args[0].Marks = append(args[0].Marks, p.name())
 		}
 	}
 	p.depth--

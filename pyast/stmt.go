@@ -144,6 +144,9 @@ func (l *lowerer) assignment(n cst.Node) ir.Value {
 	v := ir.NoValue
 	if right != cst.None {
 		v = l.expr(right)
+		if l.scope.kind == classScope && declared != nil && declared.Pattern == "" {
+			declared.Pattern = l.patternArgument(right)
+		}
 		l.b.Declare(v, declared)
 		l.assign(left, v)
 	}

@@ -113,8 +113,14 @@ func operands(e *constant.Evaluator, c *link.Call, row *model.Sink) []Operand {
 	for word := range strings.FieldsSeq(strings.ReplaceAll(row.Program, "$name", c.Name())) {
 		before[0] += word + constant.EndOfWord
 	}
+	if list := rejoined(c); list.Valid() && base.Grammar == Argv {
+		return []Operand{{link.Argument{V: list.V}, base.Listed(constant.EndOfWord).Rest(before[0]), gate}}
+	}
 	for _, operand := range row.Args {
 		for arg := range c.Select(operand) {
+			if in := c.At(arg.V).Instr(); base.Grammar == SQL && arg.From == "" && (in.Flags&ir.Literal != 0 || in.Op == ir.Make && in.Name == ir.Dict) {
+				continue // a record's fields are bound
+			}
 			if base.Grammar != Argv {
 				all = append(all, Operand{arg, base.After(before[0]), gate})
 				continue
@@ -139,6 +145,18 @@ func operands(e *constant.Evaluator, c *link.Call, row *model.Sink) []Operand {
 		}
 	}
 	return all
+}
+
+// rejoined returns the list that a call ends with as "list[0], list[1:]...".
+func rejoined(c *link.Call) link.Ref {
+	if n := len(c.Instr().Args); n >= 3 && c.Instr().Op == ir.Call {
+		list, selector, ok := c.Arg(n - 2).Step()
+		if rest := c.Arg(n - 1); ok && selector == "0" && rest.Instr().Op == ir.Compute && rest.Instr().Name == ir.Slice && rest.Arg(1).Instr().Name == "1" &&
+			rest.Arg(0).Span().Text() == list.Span().Text() && (n == 3 || c.Fn.Module.File.Language == project.Go && n == 4 && !c.Fn.Is(c.Arg(1).V, ir.String)) {
+			return list
+		}
+	}
+	return link.Ref{}
 }
 
 // processRow returns the row by which a call starts a process.

@@ -19,6 +19,7 @@ type Position struct {
 	Escapes   Hazard    // the operators that work without closing a quote
 	First     bool      // the hole starts its word
 	Many      bool      // the text can add words
+	Assigns   bool      // the hole is in the value of a variable
 	Undecided bool      // a caller's arguments will say what the program is
 }
 
@@ -117,4 +118,22 @@ func (p *Position) openInWord(left Hazard) Hazard {
 		return left & Launcher
 	}
 	return 0
+}
+
+// Reduce respells a context by the shortest text that leaves its hole in the same position, so that searches can meet.
+func (r *Reader) Reduce(c Context) Context {
+	if c.Prefix == "" || c.IsList() || constant.HasSlots(c.Prefix) {
+		return c
+	}
+	switch p := r.Position(c); {
+	case c.Grammar.Family() == Python && p.Whole:
+		c.Prefix = ""
+	case c.Grammar.Family() == Python && strings.Contains(p.Where, "attribute"):
+		c.Prefix = "_."
+	case c.Grammar.Family() == Python:
+		c.Prefix = "_ + " + p.Quote
+	case c.Grammar == Shell && p.Word != nil && p.Word.Grammar == Argv && p.Wrapper == "" && p.Program == nil && !p.Word.Whole && p.Executable != constant.Unknown && p.Executable != "":
+		c.Prefix = "_ " + p.Quote
+	}
+	return c
 }

@@ -45,7 +45,7 @@ var commands = sync.OnceValue(func() map[string]*Command {
 	byName := map[string]*Command{}
 	for _, c := range table.Program {
 		for _, name := range c.Names {
-			byName[name] = c
+			byName[strings.ToLower(name)] = c
 		}
 	}
 	return byName
@@ -165,7 +165,7 @@ func (l *Launch) readArguments(args []string) {
 			}
 		case word == "--" || word == "--end-of-options":
 			l.closed = true
-		case slices.Contains(l.Program.Valued, word), slices.Contains(l.Options(true), word), strings.HasPrefix(word, "--") && i == len(args)-1 && l.Subcommand == "":
+		case slices.Contains(l.Program.Valued, word), slices.Contains(l.Options(true), word), strings.HasPrefix(word, "--") && i == len(args)-1 && l.Subcommand == "" && len(l.Program.Valued) == 0:
 			l.option = word
 		case strings.HasPrefix(word, "-"):
 		case l.Program.Grammar != "":

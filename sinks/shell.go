@@ -17,9 +17,14 @@ const (
 )
 
 var (
-	spellable = strings.NewReplacer(constant.Unknown, placeholder, constant.EndOfWord, " ", "\x1e", " ")
-	heredoc   = regexp.MustCompile(`<<-?\s*['"]?(\w+)`)
+	spellable    = strings.NewReplacer(constant.Unknown, placeholder, constant.EndOfWord, " ", "\x1e", " ")
+	pipedToShell = regexp.MustCompile(`^[^|;&\n]*\|\s*(ba|da|z)?sh\s*($|[;&|\n])`)
+	arithmetic   = []string{"-eq", "-ne", "-lt", "-le", "-gt", "-ge"}
+	heredoc      = regexp.MustCompile(`<<-?\s*['"]?(\w+)`)
 )
+
+// PipesToShell reports whether the text after a hole gives the command's output to another shell.
+func PipesToShell(after string) bool { return pipedToShell.MatchString(after) }
 
 // readShell parses the author's text up to the hole, and looks at what encloses the hole.
 func (r *Reader) readShell(p *Position) {
@@ -31,13 +36,18 @@ func (r *Reader) readShell(p *Position) {
 		path = []syntax.Node{&syntax.Assign{}} // a word of no known command
 	}
 	var words []string
-	partial, isWord := "", true
+	partial, isWord, isFile, inBackticks := "", true, false, false
 	for i, node := range path {
 		switch node := node.(type) {
 		case *syntax.CmdSubst, *syntax.ProcSubst:
-			p.Quote, p.Escapes, isWord = "", Operators, true
+			p.Quote, p.Escapes, isWord, isFile = "", Operators, true, false
+			if inner, is := node.(*syntax.CmdSubst); is && inner.Backquotes {
+				inBackticks = true
+			}
 		case *syntax.SglQuoted:
-			p.Quote = "'"
+			p.Quote, isWord = "'", isWord && !node.Dollar
+		case *syntax.BinaryTest:
+			isWord = isWord && !slices.Contains(arithmetic, node.Op.String())
 		case *syntax.DblQuoted:
 			p.Quote = `"`
 		case *syntax.Comment:
@@ -45,11 +55,17 @@ func (r *Reader) readShell(p *Position) {
 		case *syntax.Redirect:
 			if words = []string{constant.Unknown}; node.Hdoc != nil && i+1 < len(path) && path[i+1] == node.Hdoc {
 				p.Escapes, p.Where, isWord = Newline|Substitution|Backtick, "in a here-document", false
-				if node.Word.Lit() == "" {
+				if runsShell(path[i-1]) {
+					p.Escapes = Operators
+				} else if node.Word.Lit() == "" {
 					p.Escapes = Newline
 				}
+			} else if isFile = node.Op == syntax.RdrOut || node.Op == syntax.AppOut || node.Op == syntax.RdrIn; isFile {
+				partial, _, _ = strings.Cut(wordText(node.Word.Parts), hole)
 			}
-		case *syntax.Assign, *syntax.TestClause, *syntax.ForClause, *syntax.CaseClause:
+		case *syntax.Assign:
+			words, p.Assigns = []string{constant.Unknown}, true
+		case *syntax.TestClause, *syntax.ForClause, *syntax.CaseClause:
 			words = []string{constant.Unknown}
 		case *syntax.ArithmExp, *syntax.ArithmCmd:
 			isWord = false // the shell evaluates even a quoted word here
@@ -71,9 +87,23 @@ func (r *Reader) readShell(p *Position) {
 			p.Escapes = Substitution | Backtick
 		}
 	}
-	if isWord {
+	switch {
+	case inBackticks:
+		p.Escapes |= Backtick // no quote hides one
+	case !isWord || strings.HasSuffix(p.Prefix, `\`):
+	case isFile && !p.Remote && p.Outer == "":
+		p.Word = r.Position(Context{Grammar: Path}.After(partial))
+	default:
 		r.readWord(p, words, partial)
 	}
+}
+
+func runsShell(node syntax.Node) bool {
+	if statement, is := node.(*syntax.Stmt); is {
+		call, is := statement.Cmd.(*syntax.CallExpr)
+		return is && len(call.Args) == 1 && Launch{Program: Lookup(call.Args[0].Lit())}.Interpreter() == Shell
+	}
+	return false
 }
 
 func (r *Reader) readWord(p *Position, words []string, partial string) {

@@ -1,6 +1,7 @@
 package sources
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -53,7 +54,7 @@ func isToolClass(c *link.Class) bool {
 	}
 	named = named || slices.ContainsFunc(c.Outside, func(base string) bool { return vocabulary.ToolType.Ends(model.Last(base)) })
 	described, hasSchema := slices.ContainsFunc(members, vocabulary.Description.Is), slices.ContainsFunc(members, vocabulary.Schema.Is)
-	housed := vocabulary.ToolType.In(c.Module.File.Path)
+	housed := vocabulary.ToolType.In(c.Module.File.Path) || importsToolPackage(c.Module)
 	switch {
 	case named:
 		return described || hasSchema || housed && len(c.MRO)+len(c.Outside) > 1 || len(c.Subs) > 0 && housed
@@ -62,6 +63,15 @@ func isToolClass(c *link.Class) bool {
 	}
 	return housed && (described || hasSchema) || slices.ContainsFunc(members, vocabulary.ToolDefinition.Is)
 }
+
+// importsToolPackage stands in for a base class in Go, where a type need not say what it implements.
+func importsToolPackage(m *link.Module) bool {
+	return m.File.Language == project.Go && toolImport.Match(m.File.Text[:min(len(m.File.Text), importsEnd)])
+}
+
+const importsEnd = 4096 // bytes
+
+var toolImport = regexp.MustCompile(`(?m)^(?:import)?\s+(?:\w+ )?"[^"]+\.[^"]+/tools?"$`)
 
 func (s *Set) addRunMethods(c *link.Class, row *model.Entry) {
 	for _, k := range c.MRO {

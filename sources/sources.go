@@ -133,7 +133,7 @@ func (s *Set) injected(tool *Tool, param ir.Parameter) bool {
 		if t == nil {
 			return
 		}
-		if names = append(names, model.Last(t.Name)); t.Name == ir.Union {
+		if names = append(append(names, model.Last(t.Name)), t.Marks...); t.Name == ir.Union {
 			for _, arg := range t.Args {
 				visit(arg)
 			}

@@ -41,6 +41,8 @@ func (a *Analyzer) command(f *pass.Flow) {
 		a.injectedShell(f)
 	case at.Word != nil && at.Word.Grammar.Family() == sinks.Python:
 		a.injectedCode(f, at.Word)
+	case at.Word != nil && at.Word.Grammar == sinks.Path:
+		a.path(f)
 	default:
 		a.injectedArgument(f)
 	}

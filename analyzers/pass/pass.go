@@ -54,8 +54,9 @@ func New(program *link.Program) *Pass {
 	p := &Pass{Sources: sources.Find(constant.New(program)), Evaluator: constant.New(program), bySink: map[*sinks.Sink][]*Flow{}}
 	p.Supplied = func(r link.Ref) bool { return p.Sources.At(r) != nil }
 	p.Guards = guard.New(p.Evaluator)
-	p.Guards.Chosen = taint.New(p.Evaluator, p.Sources, nil).Chooses
-	p.Search, p.Sinks = taint.New(p.Evaluator, p.Sources, p.Guards), sinks.Find(p.Evaluator)
+	scout := taint.NewScout(p.Evaluator, p.Sources)
+	p.Guards.Chosen = taint.New(p.Evaluator, p.Sources, nil, scout).Chooses
+	p.Search, p.Sinks = taint.New(p.Evaluator, p.Sources, p.Guards, scout), sinks.Find(p.Evaluator)
 	return p
 }
 
@@ -129,7 +130,7 @@ func (p *Pass) confidence(f *Flow) finding.Confidence {
 	switch {
 	case f == nil:
 		return finding.Medium
-	case f.IsWeak() && !p.ServesModels(f.Source.Fn):
+	case f.IsWeak() && !p.ServesModels(f.Source.Fn) && (f.Family() == sinks.Path || len(p.Sources.All) == 0):
 		return finding.Low
 	case f.IsWeak(), f.Vague, f.Source.Shape, f.Sink.Row.Shape, len(p.Guards.Notes(f.Facts, guard.Unread)) > 0:
 		return finding.Medium

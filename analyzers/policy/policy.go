@@ -74,8 +74,10 @@ func (a *analyzer) checksOf(f *pass.Flow) []check {
 	}
 	for _, stop := range a.Route(f).Stops {
 		for _, c := range a.Guards.Checks(stop.Ref, stop.Path, f.Family(), stop.Exit) {
-			if !slices.ContainsFunc(all, func(known check) bool { return known.Ref == c.Ref }) {
+			if at := slices.IndexFunc(all, func(known check) bool { return known.Ref == c.Ref }); at < 0 {
 				all = append(all, check{c, stop.At(stop.Exit)})
+			} else if c.Facts != (guard.Facts{}) {
+				all[at].Check = c // a value nearer the sink is the one that it tests
 			}
 		}
 	}
@@ -114,7 +116,7 @@ func (a *analyzer) restricts(c check) bool {
 func (a *analyzer) verdicts(f *pass.Flow) {
 	for _, c := range a.checksOf(f) {
 		switch {
-		case !a.restricts(c):
+		case !a.restricts(c) && !(c.Switch.Valid() && vocabulary.Switch.In(c.Switch.Instr().Name)):
 		case c.Standing == guard.Dropped && c.Facts != guard.Facts{}:
 			a.replace(f, c.Ref, finding.Finding{
 				Rule: "unenforced-policy", Message: fmt.Sprintf("%s runs before %s, but %s", c.title(), f.Sink.Name, c.Why),

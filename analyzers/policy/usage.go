@@ -123,8 +123,8 @@ func (a *analyzer) use(u *usage, value, user link.Ref) {
 			u.add(user.Arg(0))
 		}
 	case ir.Return:
-		if len(user.Fn.Callers) == 0 && (isComparison(value) || u.isFlag && user.Fn.Parent != nil && value.Instr().Op != ir.Make) {
-			u.enforce(user.Fn) // a hook that the framework calls
+		if value.Instr().Op == ir.Compute && isComparison(value) || len(user.Fn.Callers) == 0 && value.Instr().Op != ir.Make && (u.isFlag || isComparison(value)) && !isProse(value) && value.Instr().Op != ir.Concat {
+			u.enforce(user.Fn) // a verdict, whose fate is judged on its own
 		}
 		for _, e := range user.Fn.Callers {
 			u.add(e.Site)

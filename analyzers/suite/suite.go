@@ -50,7 +50,7 @@ func Run(modules []*link.Module, options Options) *finding.Result {
 
 // spent warns, once for each file, where a budget ended the search.
 func spent(p *pass.Pass) (problems []finding.Problem) {
-	for _, r := range p.Search.Spent {
+	for _, r := range p.Search.Spent() {
 		at := r.Span()
 		if !slices.ContainsFunc(problems, func(known finding.Problem) bool { return known.Path == at.File.Path }) {
 			problems = append(problems, finding.Problem{Path: at.File.Path, Line: at.From().Line, Message: "the search spent its budget here, so some flows may be missed"})

@@ -77,7 +77,7 @@ func (e *Evaluator) Definitions(v Value) []Value {
 	if found, seen := e.definitions[v]; seen {
 		return found
 	}
-	if op := v.Instr().Op; op == ir.Const || op == ir.Make || op == ir.Concat || e.Supplied(v.Ref) || e.depth > limit.Chain {
+	if op := v.Instr().Op; op == ir.Const || op == ir.Make || op == ir.Concat || e.Supplied(v.Ref) || e.tired() {
 		return []Value{v}
 	}
 	e.definitions[v] = nil // a cycle adds nothing
@@ -96,6 +96,14 @@ func (e *Evaluator) Definitions(v Value) []Value {
 	}
 	e.definitions[v] = found
 	return found
+}
+
+// tired reports whether the current question has gone too deep, or has used up its steps.
+func (e *Evaluator) tired() bool {
+	if e.steps++; e.depth == 0 {
+		e.steps = 0
+	}
+	return e.depth > limit.Chain || e.steps > limit.ConstantSteps
 }
 
 // copies returns the values that v is a copy of, and whether they are all that it can be.
@@ -250,7 +258,7 @@ func (e *Evaluator) Stores(base link.Ref, field string) []link.FieldWrite {
 func (e *Evaluator) elements(d Value, selector string) []Value {
 	var found []Value
 	through := func(r link.Ref) {
-		if e.depth++; e.depth <= limit.Chain && r.Valid() {
+		if e.depth++; r.Valid() && !e.tired() {
 			for _, inner := range e.Definitions(d.With(r)) {
 				if inner.Ref != d.Ref && len(found) < limit.Members {
 					found = append(found, e.elements(inner, selector)...)

@@ -33,9 +33,13 @@ const (
 func (e *Evaluator) Template(v Value) []Piece {
 	in, c := v.Instr(), v.Call()
 	switch op := v.Op(); {
-	case in.Op == ir.Concat:
-		pieces := make([]Piece, len(in.Args))
-		for i, arg := range in.Args {
+	case in.Op == ir.Concat, op == model.Concat:
+		parts := in.Args
+		if op == model.Concat {
+			parts = parts[1:]
+		}
+		pieces := make([]Piece, len(parts))
+		for i, arg := range parts {
 			pieces[i].Hole = arg
 		}
 		return pieces

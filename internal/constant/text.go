@@ -50,7 +50,7 @@ func (e *Evaluator) strings(v Value, slots bool) []Text {
 		return []Text{{slot(textSlot, v.Ref), v.Ref}}
 	}
 	key := textKey{v, slots}
-	if texts, seen := e.texts[key]; seen || e.depth > limit.Chain {
+	if texts, seen := e.texts[key]; seen || e.tired() {
 		if texts == nil {
 			return unknown
 		}
@@ -135,7 +135,7 @@ func Values(texts []Text) []string {
 // Members returns what a test for membership in a value can find: a
 // collection's elements, a dict's keys, or a string's characters.
 func (e *Evaluator) Members(v Value) []Text {
-	if found, seen := e.members[v]; seen || !v.Valid() || e.depth > limit.Chain {
+	if found, seen := e.members[v]; seen || !v.Valid() || e.tired() {
 		return found
 	}
 	e.members[v] = nil
@@ -265,13 +265,18 @@ func (e *Evaluator) Fill(text string, edge *link.Edge) []string {
 func Cross(heads, tails []string) []string {
 	joined := make([]string, 0, len(heads))
 	for _, head := range heads {
-		for _, tail := range tails {
-			s := head + tail
-			if len(s) > limit.Prefix {
-				s = Unknown
+		for _, tail := range tails[:min(len(tails), limit.Alternatives)] {
+			if strings.HasSuffix(head, Unknown) {
+				tail = strings.TrimPrefix(tail, Unknown)
 			}
-			if len(joined) < limit.Alternatives && !slices.Contains(joined, s) {
-				joined = append(joined, s)
+			s := Unknown
+			if len(head)+len(tail) <= limit.Prefix {
+				s = head + tail
+			}
+			if !slices.Contains(joined, s) {
+				if joined = append(joined, s); len(joined) == limit.Alternatives {
+					return joined
+				}
 			}
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/agentlint/agentlint/internal/ir"
-	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/internal/model"
 )
@@ -22,13 +21,7 @@ func (e *Evaluator) Words(r link.Ref, before ir.Value) []string { return e.words
 
 func (e *Evaluator) words(v Value, before ir.Value, slots bool) []string {
 	unknown := []string{Unknown + EndOfWord}
-	if !v.Valid() || e.depth > limit.Chain || e.open[v.Ref] {
-		return unknown
-	}
-	if e.depth == 0 {
-		e.steps = 0
-	}
-	if e.steps++; e.steps > limit.Members {
+	if !v.Valid() || e.tired() || e.open[v.Ref] {
 		return unknown
 	}
 	e.depth++

@@ -67,7 +67,7 @@ func (p *pass) proves(r link.Ref) (facts Facts, isCheck bool) {
 		}
 	}
 	named := c != nil && c.Row == nil && c.Instr().Flags&ir.Literal == 0 && vocabulary.Validator.In(c.Name())
-	return facts.Settled(), asks || named || p.checks(facts) && (c != nil && len(c.Edges) > 0 || vocabulary.Switch.In(r.Span().Text()))
+	return facts.Settled(), asks || named || p.checks(facts)
 }
 
 func (p *pass) stand(c Check, point ir.Value) Check {
@@ -125,7 +125,8 @@ func (p *pass) reaches(start int32, point ir.Value, barrier int32, permitted fun
 // dropped says why a check cannot stop a point, or nothing if it can.
 func (p *pass) dropped(check link.Ref, point ir.Value) string {
 	block := check.Instr().Block
-	if effect := p.effects[check.V]; effect.says() || check.Call() != nil && (len(check.Call().Edges) == 0 && check.Call().Row == nil || slices.ContainsFunc(check.Call().Edges, raises)) {
+	c, effect := check.Call(), p.effects[check.V]
+	if effect.Cleared != 0 || effect.Marks != 0 || c != nil && (len(c.Edges) == 0 && c.Row == nil || slices.ContainsFunc(c.Edges, raises) || givesNothing(c)) {
 		preds := p.fn.Blocks[block].Preds
 		if effect.says() && len(preds) == 1 && p.fn.Terminator(preds[0]).Op == ir.Try && p.reaches(p.fn.Blocks[preds[0]].Succs[1], point, block, nil) &&
 			!p.before(point).says() && len(p.fn.Uses(check.V)) == 0 {
@@ -183,6 +184,13 @@ func (p *pass) onlyLogs(branch int32, point ir.Value, check int32) bool {
 		}
 	}
 	return true
+}
+
+// givesNothing reports whether a callee has no verdict to drop, so that it can only refuse by raising.
+func givesNothing(c *link.Call) bool {
+	return slices.ContainsFunc(c.Edges, func(e link.Edge) bool {
+		return e.Fn != nil && !slices.ContainsFunc(constant.Returned(e.Fn, 0, nil), func(v constant.Value) bool { return !v.Fn.Is(v.V, ir.Nil) })
+	})
 }
 
 func returnsPairs(c *link.Call) bool {

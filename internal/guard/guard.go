@@ -31,6 +31,7 @@ type Analyzer struct {
 	noteOf    map[noteKey]*Note
 	approvals map[*link.Func][]ir.Value
 	patterns  map[string]*pattern
+	readings  map[reading]bool
 	spent     int // callees read for the current question
 }
 
@@ -38,7 +39,7 @@ type Analyzer struct {
 func New(e *constant.Evaluator) *Analyzer {
 	return &Analyzer{
 		Evaluator: e, Chosen: func(link.Ref) bool { return false }, Trees: tree.NewJudge(e), passes: map[subject]*pass{},
-		noteOf: map[noteKey]*Note{}, approvals: map[*link.Func][]ir.Value{}, patterns: map[string]*pattern{},
+		noteOf: map[noteKey]*Note{}, approvals: map[*link.Func][]ir.Value{}, patterns: map[string]*pattern{}, readings: map[reading]bool{},
 	}
 }
 

@@ -1,13 +1,16 @@
 package guard
 
 import (
+	"go/token"
 	"slices"
+	"strings"
 
 	"github.com/agentlint/agentlint/internal/constant"
 	"github.com/agentlint/agentlint/internal/ir"
 	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/internal/model"
+	"github.com/agentlint/agentlint/internal/project"
 )
 
 // An outcome is what a branch has learned of a value.
@@ -140,7 +143,7 @@ func (p *pass) symbol(v constant.Value) (text string, kind ir.ConstKind, ok bool
 	if in.Op == ir.Const {
 		return in.Name, min(in.Aux, ir.Nil), true
 	}
-	if in.Op == ir.Load && link.IsAttribute(in) && p.relation[v.V] == unrelated {
+	if in.Op == ir.Load && link.IsAttribute(in) && token.IsExported(in.Name) && p.relation[v.V] == unrelated {
 		for o := range p.Objects(v.Arg(0)) {
 			if o.Kind == link.Type || o.Kind == link.Outside {
 				return "." + in.Name, ir.Number, true
@@ -159,9 +162,10 @@ func (p *pass) excludes(r constant.Value, o outcome) bool {
 		case truthy, falsy:
 			return isConstant && is != (o.kind == truthy)
 		case notNil, isNil:
-			return (kind == ir.Nil) != (o.kind == isNil)
+			return (kind == ir.Nil) != (o.kind == isNil) && (in.Op == ir.Const || o.kind == isNil && p.fn.Module.File.Language == project.Go)
 		}
-		return (text == o.text) != (o.kind == equals)
+		// A named constant may equal any literal.
+		return (text == o.text) != (o.kind == equals) && (in.Op == ir.Const) != strings.HasPrefix(o.text, ".")
 	}
 	c := r.Call()
 	filled := in.Op == ir.Concat && constant.IsText(r.Ref) || in.Op == ir.Make && len(in.Args) > 0 ||
@@ -273,7 +277,9 @@ func (p *pass) enter(e *link.Edge, visit func(callee *pass, back func(Facts) Fac
 			r, param := e.Site.At(arg.V), ir.Value(index)
 			switch held := p.holders[arg.V]; {
 			case held != nil && arg.Into == "" && (arg.From == "" || arg.From == held[0]):
-				try(param, held[min(len(arg.From), 1):], func(f Facts) Facts { return f })
+				if path := held[min(len(arg.From), 1):]; len(path) == 0 || p.mentions(e.Fn, path[0], 1) {
+					try(param, path, func(f Facts) Facts { return f })
+				}
 			case !p.derives(r):
 			case arg.From == ir.Each && each:
 				try(param, nil, lifted(r, every))

@@ -204,7 +204,7 @@ func (p *pass) matches(c *link.Call, matched bool) Facts {
 	facts, listed := Facts{Cleared: sinks.Everything}, p.family == sinks.Shell
 	note.Kind, note.Entries, note.Prefix, note.Pattern = Allowlist, nil, true, false
 	for _, source := range sources {
-		read := p.pattern(source.Value)
+		read := p.pattern(p.flags(c) + source.Value)
 		if facts.Cleared &= read.admits(mode); read.tree == nil {
 			continue
 		}
@@ -226,4 +226,16 @@ func (p *pass) matches(c *link.Call, matched bool) Facts {
 		facts = p.noting(facts, Note{Kind: Unread, Test: c.Ref})
 	}
 	return p.lift(text, "", facts)
+}
+
+var multiline = regexp.MustCompile(`\bre\.M(ULTILINE)?\b`)
+
+// flags spells, as a pattern would, the flag of a test or of its compiled pattern that lets ^ and $ match inside the text.
+func (p *pass) flags(c *link.Call) string {
+	for _, d := range append(slices.Clone(p.Definitions(p.value(c.Operand(0).V))), p.value(c.V)) {
+		if d.Call() != nil && multiline.MatchString(d.Span().Text()) {
+			return "(?m)"
+		}
+	}
+	return ""
 }

@@ -125,7 +125,7 @@ func (p *pass) effect(c *link.Call) Facts {
 		facts = p.lift(c.Operand(0), "", harmless)
 	case op == model.PathUnder && p.family == sinks.Path:
 		facts = p.contains(c.Ref, c.Operand(0), c.Operand(1), true)
-	case len(c.Edges) > 0:
+	case p.mayRefuse(c, limit.Guesses):
 		facts = p.outcomeOf(c, question{outcome: outcome{kind: returns}})
 	}
 	if facts.Marks&Listed == 0 && slices.Contains(p.approvalsOf(p.fn), c.V) {
@@ -137,10 +137,55 @@ func (p *pass) effect(c *link.Call) Facts {
 	return facts
 }
 
+// mayRefuse reports whether a callee can prove something by returning: it can raise, exit or ask.
+func (a *Analyzer) mayRefuse(c *link.Call, depth int) bool {
+	return depth > 0 && slices.ContainsFunc(c.Edges, func(e link.Edge) bool {
+		key := reading{e.Fn, "", depth}
+		may, seen := a.readings[key]
+		if !seen && e.Fn != nil {
+			may = raises(e) || len(a.approvalsOf(e.Fn)) > 0
+			for inner := range e.Fn.Calls() {
+				op := inner.Op()
+				may = may || op == model.Exit || op == model.PathUnder || op == model.Number && e.Fn.Module.File.Language != project.Go || a.mayRefuse(inner, depth-1)
+			}
+			a.readings[key] = may
+		}
+		return may
+	})
+}
+
+// mentions reports whether a function, or one that it calls, spells a field or a key.
+func (a *Analyzer) mentions(fn *link.Func, name string, depth int) bool {
+	key := reading{fn, name, depth}
+	does, seen := a.readings[key]
+	if !seen {
+		does = name[0] == 0 || slices.ContainsFunc(fn.Instrs, func(in ir.Instr) bool { return in.Name == name })
+		for c := range fn.Calls() {
+			does = does || depth > 0 && len(c.Edges) == 1 && c.Edges[0].Fn != nil && a.mentions(c.Edges[0].Fn, name, depth-1)
+		}
+		a.readings[key] = does
+	}
+	return does
+}
+
+type reading struct {
+	fn    *link.Func
+	name  string
+	depth int
+}
+
 func neverReturns(c *link.Call) bool {
 	return len(c.Edges) > 0 && !slices.ContainsFunc(c.Edges, func(e link.Edge) bool {
+		if e.Fn == nil || e.Guessed {
+			return true
+		}
+		for inner := range e.Fn.Calls() {
+			if inner.Op() == model.Exit && inner.Instr().Block == 0 {
+				return false
+			}
+		}
 		// A method that only raises is usually abstract, and a stub stands for code elsewhere.
-		return e.Fn == nil || e.Guessed || len(e.Fn.Returns()) > 0 || !vocabulary.Refusal.In(e.Fn.ShortName())
+		return len(e.Fn.Returns()) > 0 || !vocabulary.Refusal.In(e.Fn.ShortName())
 	})
 }
 

@@ -304,6 +304,9 @@ func (p *pass) equal(test, left, right link.Ref, holds bool) Facts {
 	if len(entries) == 1 && entries[0].Value == "" {
 		return Facts{} // given reads this as a test for emptiness
 	}
+	if in := left.Instr(); !holds && entries[0].Value == "-" && (in.Op == ir.Load && in.Name == "0" || in.Op == ir.Compute && in.Name == ir.Slice) {
+		return p.lift(left.Arg(0), "", Facts{Cleared: sinks.Dash})
+	}
 	return p.among(test, left, entries, right, holds)
 }
 

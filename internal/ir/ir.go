@@ -149,7 +149,8 @@ type Type struct {
 	Package string // Go only: the import path
 	Name    string // dotted, or one of the constructors below
 	Args    []*Type
-	Pattern string // a regexp that an annotation attaches to the value
+	Marks   []string // the names that an annotation attaches to it
+	Pattern string   // a regexp that an annotation attaches to the value
 }
 
 // Type constructors.

@@ -50,6 +50,8 @@ const (
 	Depth = 6
 	// Chain bounds the copies that a constant is followed through.
 	Chain = 24
+	// ConstantSteps bounds the values that are read to find one constant.
+	ConstantSteps = 300
 	// Members bounds the entries that are read from one list of constants.
 	Members = 400
 	// Rounds bounds the passes over one function; facts settle in one more than its loops are deep.

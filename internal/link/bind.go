@@ -21,6 +21,7 @@ type Edge struct {
 	shift     int8 // leading parameters that are already bound
 	open      bool
 	deferred  bool
+	each      bool // the callee is called once for each element of its one argument
 	byKeyword bool // an __init__ takes the positional arguments
 }
 
@@ -62,7 +63,11 @@ func (e *Edge) Arguments(index int) iter.Seq[Argument] {
 			case key == ir.Spread && param.Kind == ir.Rest:
 				takes, spread = true, true
 			case key == ir.Spread:
-				arg.From, takes, spread = ir.Each, param.Kind == ir.Positional && position <= index && !e.has(param.Name), true
+				arg.From, takes = ir.Each, param.Kind == ir.Positional && position <= index && !e.has(param.Name)
+				if takes && !spread && !e.each {
+					arg.From = strconv.Itoa(index - position)
+				}
+				spread = true
 			case key == ir.Merge && param.Kind == ir.Keywords:
 				takes = true
 			case key == ir.Merge:

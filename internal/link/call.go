@@ -150,7 +150,7 @@ func (p *Program) addCallback(c *Call, row *model.Callback) {
 			}
 		}
 	} else if packed := c.First(row.Spread + row.Each); packed.Valid() {
-		e.args, e.keys = []ir.Value{packed.V}, []string{ir.Spread}
+		e.args, e.keys, e.each = []ir.Value{packed.V}, []string{ir.Spread}, row.Each != ""
 		if in := packed.Instr(); in.Op == ir.Make && row.Spread != "" {
 			e.args, e.keys = in.Args, c.Fn.Keys(packed.V)
 		}

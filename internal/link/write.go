@@ -277,3 +277,13 @@ func (r Ref) Elements() iter.Seq2[string, Ref] {
 		}
 	}
 }
+
+// SharedWrites returns the writes, in other functions, to the variables that a value is assigned to.
+func (p *Program) SharedWrites(r Ref) (writes []*Write) {
+	for _, user := range r.Fn.Uses(r.V) {
+		if in := r.At(user).Instr(); in.Op == ir.SetCell || in.Op == ir.SetGlobal {
+			writes = append(writes, p.variable(r.At(user)).Writes...)
+		}
+	}
+	return writes
+}

@@ -15,6 +15,7 @@ const (
 	Split      Op = "split"       // text, separator (default: the row's value, else blanks)
 	ShellSplit Op = "shell-split" // text
 	Join       Op = "join"        // separator, items
+	Concat     Op = "concat"      // part...
 	Format     Op = "format"      // template with {} fields, then the call's other arguments
 	Printf     Op = "printf"      // template with % verbs, then the call's later arguments
 	Get        Op = "get"         // container, key, default
@@ -101,7 +102,7 @@ const (
 )
 
 var ops = []Op{
-	None, Same, Text, TrimLeft, Part, Replace, Split, ShellSplit, Join, Format, Printf, Get, GetAttr, Element, Items, Keys, Values,
+	None, Same, Text, TrimLeft, Part, Replace, Split, ShellSplit, Join, Concat, Format, Printf, Get, GetAttr, Element, Items, Keys, Values,
 	Enumerate, Zip, Record, Field, Append, Extend, Put, Write, WritePrint, DecodeInto, PathJoin, PathClean, PathResolve,
 	PathBase, PathParents, PathParts, PathRelative, PathUnder, PathCommon, URLParse, URLHost, ShellQuote, ShellJoin, Repr,
 	Encode, Equal, HasPrefix, HasSuffix, Contains, ContainsAny, Index, AnyOf, Alphabet, RegexCompile, RegexTest,

@@ -7,6 +7,7 @@ import (
 	"github.com/agentlint/agentlint/internal/ir"
 	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/internal/model"
+	"github.com/agentlint/agentlint/internal/project"
 	"github.com/agentlint/agentlint/sinks"
 )
 
@@ -86,9 +87,16 @@ func (s *Search) unknown(n *node, c *link.Call) {
 		s.keywords(n, c)
 		return
 	}
+	if s.mapped(n, c) {
+		return
+	}
 	vague := func(v ir.Value) {
 		m := s.step(n, v).text(unseen).split()
-		m.Vague, m.label.at = true, c.Ref
+		if m.label.at = c.Ref; s.sources.At(c.At(c.At(v).Place().Root)) != nil && v == c.Receiver().V {
+			m.label.how = converted // an accessor of the request itself
+		} else {
+			m.Vague = true
+		}
 		if n.path.last() == content {
 			m.path, m.read = s.push(content, nil), n.read
 		}
@@ -163,6 +171,9 @@ func (s *Search) enter(n *node, e *link.Edge, result int, changed ir.Value) {
 		return
 	}
 	st, wanted := *n.state, n.path
+	if s.isScout() {
+		self = nil
+	}
 	st.Vague, st.gate = st.Vague || e.Guessed, 0
 	if changed < 0 && mapsOver(e.Site.Call()) {
 		wanted = wanted.tail()
@@ -190,12 +201,36 @@ func (s *Search) enter(n *node, e *link.Edge, result int, changed ir.Value) {
 	}
 }
 
+// mapped follows a list through map(f, list), where f is an outside function that keeps or quotes text.
+func (s *Search) mapped(n *node, c *link.Call) bool {
+	if !mapsOver(c) || len(c.Instr().Args) != 3 {
+		return false
+	}
+	m := s.step(n, c.Arg(2).V)
+	for _, name := range s.Names(c.Arg(1)) {
+		switch row := c.Fn.Module.Catalog.Match(name, true).Function; {
+		case row == nil:
+		case row.Op == model.ShellQuote && n.isList():
+			if word, holds := m.in(m.Element("")).word(""); holds {
+				m.Context = word.Listed(separatorOf(word.Grammar))
+			}
+		case row.Op == model.None || row.Op == model.Number:
+			return true
+		}
+	}
+	m.follow()
+	return true
+}
+
 func mapsOver(c *link.Call) bool {
 	return slices.ContainsFunc(c.Matches, func(m *model.Match) bool { return m.Callback != nil && m.Callback.Each != "" })
 }
 
 // receiverClass narrows the receiver's class across a call on self, so that sibling subclasses never meet.
 func (s *Search) receiverClass(n *node, e *link.Edge, other *link.Class) (class *link.Class, possible bool) {
+	if e.Receiver >= 0 && !e.Site.At(e.Receiver).IsSelf() && e.Site.Fn != n.Fn && n.self != nil {
+		return other, s.mayBe(e.Site.At(e.Receiver), n.self)
+	}
 	switch {
 	case e.Receiver < 0 || !e.Site.At(e.Receiver).IsSelf() || n.self == nil || other == nil:
 		return other, true
@@ -203,6 +238,16 @@ func (s *Search) receiverClass(n *node, e *link.Edge, other *link.Class) (class 
 		return other, true
 	}
 	return n.self, s.Related(n.self, other)
+}
+
+func (s *Search) mayBe(r link.Ref, class *link.Class) bool {
+	may := true
+	for o := range s.Objects(r) {
+		if may = o.Class == nil || o.Class.Inherits(class) || o.Open && s.Related(o.Class, class) || class.Module.File.Language == project.Go; may {
+			break
+		}
+	}
+	return may
 }
 
 func (s *Search) resume(w waiter, param *node) {
@@ -247,6 +292,9 @@ func (m move) refilled(prefix string, e *link.Edge) move {
 
 // feasible reports whether a call's constant arguments let the callee get to where the text leaves it.
 func (s *Search) feasible(param *node, e *link.Edge) bool {
+	if s.isScout() {
+		return true
+	}
 	fn := param.Fn
 	can := func(condition ir.Value, want bool) bool {
 		for fn.Instrs[condition].Op == ir.Compute && fn.Instrs[condition].Name == ir.Not {

@@ -20,7 +20,7 @@ func (s *Search) expand(n *node) {
 		s.hit(s.step(n, n.V), source)
 		return
 	}
-	if n.path.head() == content {
+	if s.wantsContent(n) && slices.ContainsFunc(n.Fn.Writes(), isEmit) {
 		s.fileContent(n)
 	}
 	if x := s.Variable(n.Ref); x != nil {
@@ -139,6 +139,7 @@ func (s *Search) compute(n *node) {
 	switch in.Name {
 	case ir.Slice:
 		m := s.step(n, in.Args[0])
+		m.unquoted = m.unquoted || m.Grammar == sinks.Shell && n.path == nil && !m.IsList()
 		if low := n.Arg(1).Instr(); low.Op != ir.Const || low.Aux != ir.Nil && low.Name != "0" {
 			m.path = s.unordered(n.path)
 		}

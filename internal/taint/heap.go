@@ -13,14 +13,18 @@ import (
 // overwritten follows the writes, here and in callees, that can have changed a
 // value before it is read. It reports whether one surely replaced the part that matters.
 func (s *Search) overwritten(n *node) bool {
-	writes, flow, wanted := n.Fn.Writes(), n.Fn.Flow(), n.path.selectors()
+	writes, wanted := n.Fn.Writes(), n.path.selectors()
 	last := ir.NoValue
-	for i := range writes {
-		if w := &writes[i]; w.Root == n.V && w.Kind == link.Assign && len(w.Path) <= len(wanted) && slices.Equal(w.Path, wanted[:len(w.Path)]) && flow.AlwaysPrecedes(w.V, n.read) {
+	for i := 0; i < len(writes) && !s.isScout(); i++ {
+		if w := &writes[i]; w.Root == n.V && w.Kind == link.Assign && len(w.Path) <= len(wanted) && slices.Equal(w.Path, wanted[:len(w.Path)]) && n.Fn.Flow().AlwaysPrecedes(w.V, n.read) {
 			last = w.V
 		}
 	}
 	counts := func(at ir.Value) bool {
+		if s.isScout() {
+			return true
+		}
+		flow := n.Fn.Flow()
 		return flow.Precedes(at, n.read) && (last < 0 || at == last || flow.Precedes(last, at) && !flow.AlwaysPrecedes(at, last))
 	}
 	for i := range writes {
@@ -30,11 +34,16 @@ func (s *Search) overwritten(n *node) bool {
 			m.write(w, w.Path, n.path)
 		}
 	}
+	if op := n.Instr().Op; (op == ir.Make || op == ir.Call) && !n.state.shared {
+		for _, w := range s.SharedWrites(n.Ref) {
+			s.jump(n, w.At(w.Value), w.V).write(w, w.Path, n.path)
+		}
+	}
 	if n.IsSelf() && (n.scope == nil || n.scope.changed < 0) || n.Instr().Op == ir.Concat {
 		return last >= 0
 	}
 	for e, param := range n.Handovers() {
-		if (e.Fn.Mutates(param) || n.path.head() == content) && e.Site.V != n.read && counts(e.Site.V) && (n.path != nil || param > 0 || e.Fn.Class == nil) {
+		if (e.Fn.Mutates(param) || s.wantsContent(n) && slices.ContainsFunc(e.Fn.Writes(), isEmit)) && e.Site.V != n.read && counts(e.Site.V) && (n.path != nil || param > 0 || e.Fn.Class == nil) {
 			s.enter(n, e, 0, param)
 		}
 	}
@@ -73,7 +82,7 @@ func (m move) write(w *link.Write, place []string, wanted *path) {
 // isUndecoded reports whether a decoder is told to leave a field alone.
 func (s *Search) isUndecoded(w *link.Write, name string) bool {
 	for o := range s.Objects(w.At(w.Target)) {
-		if o.Kind == link.Instance {
+		if o.Kind == link.Instance && name != "" {
 			field, _ := o.Class.Field(name)
 			return field != nil && strings.Contains(field.Tag, `json:"-"`)
 		}
@@ -90,7 +99,7 @@ func isBuffer(w *link.Write) bool {
 func (m move) emitted(w *link.Write) {
 	before := []string{""}
 	for _, earlier := range w.Fn.Writes() {
-		if earlier.Kind == link.Emit && earlier.Target == w.Target && w.Fn.Flow().AlwaysPrecedes(earlier.V, w.V) {
+		if !m.Sound && earlier.Kind == link.Emit && earlier.Target == w.Target && w.Fn.Flow().AlwaysPrecedes(earlier.V, w.V) {
 			before = constant.Cross(before, constant.Values(m.search.Strings(constant.Of(w.At(earlier.Value)))))
 		}
 	}

@@ -27,6 +27,14 @@ func (s *Search) hit(m move, source *sources.Source) {
 	if closed || n.path.last() == content {
 		return
 	}
+	if source.Kind == sources.Public {
+		mark(n, weak)
+	} else {
+		mark(n, strong)
+	}
+	if s.isScout() {
+		return
+	}
 	if pattern != "" && s.Guards != nil {
 		m.Cleared |= s.Guards.Admitted(pattern)
 	}
@@ -37,7 +45,6 @@ func (s *Search) hit(m move, source *sources.Source) {
 		}
 		n.hits = append(n.hits, h)
 	}
-	mark(n)
 }
 
 func (s *Search) parameter(n *node) {
@@ -68,7 +75,7 @@ func (s *Search) parameter(n *node) {
 			s.caller(m, e)
 		}
 	}
-	if !called && !m.Sound && !m.shared && isPublic(n.Ref) && (m.Facts != guard.Facts{} || m.Grammar != sinks.Path) {
+	if !called && !m.shared && isPublic(n.Ref) && (s.isScout() || !m.Sound && (m.Facts != guard.Facts{} || m.Grammar != sinks.Path)) {
 		s.hit(m, &sources.Source{Ref: n.Ref, Kind: sources.Public, Name: n.Instr().Name})
 	}
 }

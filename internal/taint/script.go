@@ -35,7 +35,7 @@ func (s *Search) fileContent(n *node) {
 	name := s.fileName(n.Ref)
 	for i := range n.Fn.Writes() {
 		w := &n.Fn.Writes()[i]
-		if w.Kind != link.Emit || !n.Fn.Flow().Precedes(w.V, n.read) {
+		if w.Kind != link.Emit || !s.isScout() && !n.Fn.Flow().Precedes(w.V, n.read) {
 			continue
 		}
 		names := []ir.Value{w.Target}
@@ -61,3 +61,10 @@ func (s *Search) fileName(r link.Ref) string {
 	}
 	return ""
 }
+
+// wantsContent reports whether a node may stand for a script's name. A scout cannot tell, so it assumes so.
+func (s *Search) wantsContent(n *node) bool {
+	return n.path.head() == content || s.isScout() && (n.path == nil || n.path.head() == "name" && n.path.rest == nil)
+}
+
+func isEmit(w link.Write) bool { return w.Kind == link.Emit }

@@ -23,9 +23,9 @@ type Search struct {
 	*constant.Evaluator
 	Guards *guard.Analyzer // nil in a search that ignores checks
 	Reader *sinks.Reader
-	// Spent lists the values at which a budget ended the search.
-	Spent []link.Ref
 
+	scout     *Scout
+	spent     []link.Ref
 	sources   *sources.Set
 	nodes     map[query]*node
 	queue     []*node
@@ -40,9 +40,9 @@ type Search struct {
 }
 
 // New returns a search that judges checks with guards, if that is not nil.
-func New(e *constant.Evaluator, set *sources.Set, guards *guard.Analyzer) *Search {
+func New(e *constant.Evaluator, set *sources.Set, guards *guard.Analyzer, scout *Scout) *Search {
 	return &Search{
-		Evaluator: e, Guards: guards, Reader: sinks.NewReader(), sources: set,
+		Evaluator: e, Guards: guards, Reader: sinks.NewReader(), sources: set, scout: scout,
 		nodes: map[query]*node{}, roots: map[*sinks.Sink]*node{}, summaries: map[entry]*summary{}, states: map[State]*State{},
 		paths: map[pathKey]*path{}, visits: map[link.Ref]int{}, wrappers: map[*link.Func][]*link.Edge{},
 		budget: limit.Queries + limit.QueriesPerInstr*e.Size,
@@ -64,7 +64,7 @@ type node struct {
 	edges   []edge
 	from    []*node // the nodes with an edge to this one; the first found it
 	hits    []*Hit
-	reaches bool // some source lies behind it
+	reaches reach
 
 	seen  [2]int32 // the walk that last came by: see trace.go
 	prior [2]visit
@@ -137,7 +137,11 @@ func (m move) follow() {
 	if !m.Valid() || m.Instr().Op == ir.Const || m.Instr().Flags&(ir.Scalar|ir.Error) != 0 {
 		return
 	}
-	m.followScript()
+	if s.isScout() {
+		m = m.coarsen()
+	} else if m.followScript(); !m.worthwhile() {
+		return
+	}
 	if s.Guards != nil && !m.Sound && m.path.last() != content {
 		facts := s.Guards.At(m.Ref, m.path.selectors(), m.Grammar.Family(), m.use, m.exit)
 		if facts.Unreachable() {
@@ -157,8 +161,8 @@ func (s *Search) node(q query) *node {
 		return n
 	}
 	if s.visits[q.Ref]++; s.visits[q.Ref] > limit.QueriesPerValue || len(s.nodes) > s.budget {
-		if !q.state.Sound && len(s.Spent) < limit.Members {
-			s.Spent = append(s.Spent, q.Ref)
+		if (!q.state.Sound || s.isScout()) && len(s.spent) < limit.Members {
+			s.spent = append(s.spent, q.Ref)
 		}
 		return nil
 	}
@@ -171,17 +175,20 @@ func connect(from *node, e edge) {
 	if last := len(from.edges) - 1; last >= 0 && from.edges[last].to == e.to {
 		return
 	}
-	from.edges, e.to.from = append(from.edges, e), append(e.to.from, from)
-	if e.to.reaches {
-		mark(from)
+	if e.to.from = append(e.to.from, from); from.state.Grammar != "" || !from.state.Sound { // a scout keeps no traces
+		from.edges = append(from.edges, e)
 	}
+	mark(from, e.to.reaches)
 }
 
-func mark(n *node) {
+func mark(n *node, r reach) {
+	if n.reaches&r == r {
+		return
+	}
 	for stack := []*node{n}; len(stack) > 0; {
 		n, stack = stack[len(stack)-1], stack[:len(stack)-1]
-		if !n.reaches {
-			n.reaches, stack = true, append(stack, n.from...)
+		if n.reaches&r != r {
+			n.reaches, stack = n.reaches|r, append(stack, n.from...)
 		}
 	}
 }
@@ -192,14 +199,20 @@ func (s *Search) Run(sink *sinks.Sink) {
 		return
 	}
 	root := &node{query: query{Ref: sink.Ref, exit: sink.V, read: sink.V, self: sink.Fn.Class, state: &State{}}}
-	s.roots[sink], s.queue = root, nil // a search that panicked may have left some
+	s.roots[sink] = root
 	for _, o := range sink.Operands {
 		m := s.step(root, o.V).in(o.Context).with(s.push(o.From, nil))
 		m.gate = o.Switch + 1
 		m.follow()
 	}
-	for i := 0; i < len(s.queue); i++ {
-		s.expand(s.queue[i])
+	s.drain()
+}
+
+func (s *Search) drain() {
+	for len(s.queue) > 0 {
+		n := s.queue[0]
+		s.queue = s.queue[1:]
+		s.expand(n)
 	}
 }
 

@@ -16,23 +16,27 @@ type State struct {
 	Vague     bool // the flow passes code that could not be read
 	Misquoted bool // a quoting function is used where its quotes do not count
 
-	decoded bool         // the text is parsed or cut before the sink, which may undo an encoder
-	shared  bool         // the value was found in a field or a variable that other code can change
-	escaped sinks.Hazard // characters that get a backslash, which holds only if backslashes do too
-	gate    ir.Value     // 1 + a parameter that must be true for the sink to act
+	decoded  bool         // the text is parsed or cut before the sink, which may undo an encoder
+	unquoted bool         // the text is trimmed, or parsed again, after it is quoted
+	shared   bool         // the value was found in a field or a variable that other code can change
+	escaped  sinks.Hazard // characters that get a backslash, which holds only if backslashes do too
+	gate     ir.Value     // 1 + a parameter that must be true for the sink to act
 }
 
 // settle interns a state. All those with nothing left open become one, so that they share their queries.
 func (s *Search) settle(st State) *State {
-	if st.Sound || s.closed(st) {
-		st = State{Context: sinks.Context{Grammar: st.Grammar.Family()}, Sound: true, shared: st.shared}
+	if known := s.states[st]; known != nil {
+		return known
 	}
-	known := s.states[st]
-	if known == nil {
-		known = new(State)
-		*known, s.states[st] = st, known
+	settled := st
+	if settled.Context = s.Reader.Reduce(st.Context); st.Sound || s.closed(st) {
+		settled = State{Context: sinks.Context{Grammar: st.Grammar.Family()}, Sound: true, shared: st.shared}
 	}
-	return known
+	if s.states[settled] == nil {
+		s.states[settled] = &settled
+	}
+	s.states[st] = s.states[settled]
+	return s.states[st]
 }
 
 func (s *Search) closed(st State) bool {

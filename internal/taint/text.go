@@ -48,6 +48,7 @@ func (s *Search) template(n *node, pieces []constant.Piece) {
 			for _, text := range before {
 				m := s.scalar(n, piece.Hole).with(s.push(piece.Selector, nil))
 				m = m.behind(m.After(text))
+				m.unquoted = m.unquoted || m.Grammar == sinks.Shell && i+1 < len(pieces) && sinks.PipesToShell(s.Spell(constant.Of(n.Ref), pieces[i+1:i+2], false)[0])
 				if m.label.how = placed; piece.Form == constant.Quoted && n.Call() != nil && n.Op() != model.Format {
 					m = m.literal(`"`)
 				} else if piece.Form == constant.Quoted {
@@ -111,7 +112,7 @@ func (s *Search) library(n *node, c *link.Call) {
 		s.joinPath(n, c.Operands(), c.Row.Value != "")
 	case model.Join, model.ShellJoin:
 		s.join(n, c)
-	case model.Format, model.Printf, model.WritePrint:
+	case model.Concat, model.Format, model.Printf, model.WritePrint:
 		s.format(n, c)
 	case model.Put:
 		s.step(n, first).with(s.push(link.SelectorOf(c.Operand(1)), n.path)).follow()
@@ -151,9 +152,9 @@ func (s *Search) format(n *node, c *link.Call) {
 func (s *Search) join(n *node, c *link.Call) {
 	m := s.scalar(n, c.Operand(len(c.Row.Args)-1).V)
 	separator := " "
-	if c.Op() == model.Join {
+	if c.Op() == model.Join && !m.Sound {
 		separator = s.Strings(constant.Of(c.Operand(0)))[0].Value
-	} else if word, holds := s.Reader.Quoted(m.Context, ""); holds && !m.decoded {
+	} else if word, holds := m.word(""); holds && c.Op() == model.ShellJoin && !s.Reader.Position(m.Context).Assigns {
 		m.Context, separator = word, separatorOf(word.Grammar)
 	}
 	switch {
@@ -163,6 +164,18 @@ func (s *Search) join(n *node, c *link.Call) {
 	default:
 		m.in(m.Listed(separator)).follow()
 	}
+}
+
+// word returns the context of a text that quoting keeps to one word, if it does so here.
+func (m move) word(quote string) (sinks.Context, bool) {
+	c, holds := m.search.Reader.Quoted(m.Context, quote)
+	return c, holds && !m.decoded && !m.unquoted
+}
+
+// isCounted reports whether a replacement stops after some matches.
+func isCounted(c *link.Call) bool {
+	last := c.Arg(len(c.Instr().Args) - 1)
+	return c.Fn.Is(last.V, ir.Number) && last.Instr().Name > "0"
 }
 
 func (m move) clearing(h sinks.Hazard) move {
@@ -175,7 +188,7 @@ func (s *Search) encoder(n *node, c *link.Call) {
 	m := s.scalar(n, c.Operand(0).V)
 	switch c.Op() {
 	case model.ShellQuote:
-		if word, holds := s.Reader.Quoted(m.Context, ""); holds && !m.decoded {
+		if word, holds := m.word(""); holds {
 			m.Context = word
 		} else {
 			m.Misquoted = m.Grammar == sinks.Shell
@@ -191,12 +204,13 @@ func (s *Search) encoder(n *node, c *link.Call) {
 	case model.TrimLeft:
 		for _, r := range s.constantOf(c.Operand(1)) {
 			m.Cleared |= sinks.Without(string(r)) & (sinks.Dash | sinks.Absolute)
+			m.unquoted = m.unquoted || r == '\'' && m.Grammar == sinks.Shell
 		}
 	case model.Replace:
 		m = s.replace(n, c, m)
 	case model.RegexReplace:
 		m.V = c.Operand(1).V
-		if with, known := s.String(constant.Of(c.Operand(2))); known && s.Guards != nil && !strings.ContainsAny(with, `\$`) {
+		if with, known := s.String(constant.Of(c.Operand(2))); known && s.Guards != nil && !isCounted(c) && !strings.ContainsAny(with, `\$`) {
 			m.Cleared |= s.Guards.Removed(s.constantOf(c.Operand(0)))
 		}
 		s.scalar(n, c.Operand(2).V).follow()
@@ -230,7 +244,10 @@ func (m move) literal(quote string) move {
 func (s *Search) replace(n *node, c *link.Call, m move) move {
 	old := s.constantOf(c.Operand(1))
 	with, known := s.String(constant.Of(c.Operand(2)))
-	if !known {
+	if !known && m.Sound {
+		s.scalar(n, c.Operand(2).V).follow()
+		return m
+	} else if !known {
 		for _, template := range s.Strings(constant.Of(c.Operand(0))) {
 			before, _, _ := strings.Cut(template.Value, old)
 			filling := s.scalar(n, c.Operand(2).V)
@@ -240,17 +257,20 @@ func (s *Search) replace(n *node, c *link.Call, m move) move {
 		return m
 	}
 	switch hazards := sinks.Without(old); {
-	case old == "" || m.decoded:
+	case old == "" || m.decoded || isCounted(c):
 	case old == "'" && (with == `'\''` || with == `'"'"'`):
-		if word, holds := s.Reader.Quoted(m.Context, "'"); holds {
+		if word, holds := m.word("'"); holds {
 			m.Context = word
 		}
 	case old == `\` && (with == `\\` || !strings.Contains(with, old)):
 		m.Cleared |= hazards | m.escaped
 	case with == `\`+old:
-		m.escaped |= hazards
+		if m.Grammar != sinks.Shell || s.Reader.Position(m.Context).Quote != "'" {
+			m.escaped |= hazards
+		}
 	case with == old+old && m.Grammar == sinks.SQL, !strings.Contains(with, old) && (len(old) == 1 || with != "" || old == ".."):
 		m.Cleared |= hazards
+		m.unquoted = m.unquoted || old == "'" && m.Grammar == sinks.Shell
 	}
 	return m
 }

@@ -29,7 +29,7 @@ func (s *Search) walk(sink *sinks.Sink, all bool, touches func(*edge) bool, touc
 		for j := range at.edges {
 			e := &at.edges[j]
 			next := visit{node: e.to, touched: at.touched}
-			if !all && !e.to.reaches {
+			if !all && e.to.reaches == 0 {
 				continue
 			}
 			if next.touched == 0 && touches(e) {
@@ -120,12 +120,15 @@ func inside(param *node, depth int) []Stop {
 	return stops
 }
 
-// Ends returns the values at which the search from a sink found nothing further to follow.
+// Ends returns the values at which a search from a sink finds nothing further to follow.
 func (s *Search) Ends(sink *sinks.Sink) []link.Ref {
 	var ends []link.Ref
+	// This search has no scout to turn it back, so it gets to the real ends.
+	s = New(s.Evaluator, s.sources, nil, &Scout{})
+	s.Run(sink)
 	s.walk(sink, true, nil, 1, func(at visit) bool {
 		waits := at.scope != nil && (at.node == at.scope.start || at.Instr().Op == ir.Param)
-		if len(at.edges) == 0 && len(at.hits) == 0 && !waits && at.node != s.roots[sink] && !slices.Contains(ends, at.Ref) {
+		if len(at.edges) == 0 && !waits && at.node != s.roots[sink] && !slices.Contains(ends, at.Ref) {
 			ends = append(ends, at.Ref)
 		}
 		return len(ends) >= limit.Alternatives

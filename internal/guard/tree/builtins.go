@@ -84,6 +84,10 @@ func (m *machine) builtin(f *frame, at link.Ref, name string, given []value) val
 		}
 	case "ast.parse", "ast.walk", "ast.iter_child_nodes", "ast.iter_fields":
 		return m.syntax(name, args)
+	case "ast.NodeVisitor.visit", "ast.NodeVisitor.generic_visit", "ast.NodeTransformer.visit", "ast.NodeTransformer.generic_visit":
+		if visitor, is := args[0].(*instance); is {
+			return m.visit(f, at, visitor, model.Last(name), args[1])
+		}
 	default:
 		if result, is := m.collect(name, given); is {
 			return result

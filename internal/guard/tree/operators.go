@@ -172,6 +172,7 @@ func (m *machine) contains(at link.Ref, whole, part value) value {
 	switch whole := whole.(type) {
 	case string:
 		if part, is := part.(string); is {
+			m.events = append(m.events, event{at: at, subject: whole})
 			return strings.Contains(whole, part)
 		}
 	case *collection:

@@ -161,7 +161,8 @@ func onNode(class string) func(event) bool {
 // admission returns the test that lets a class of node in.
 func (r result) admission(class string) link.Ref {
 	for _, e := range r.events {
-		if _, isList := e.against.(*collection); onNode(class)(e) && (isList || isInstance(e.subject, e.against) == true) {
+		list, _ := e.against.(*collection)
+		if onNode(class)(e) && (list != nil && list.index(e.subject) >= 0 || isInstance(e.subject, e.against) == true) {
 			return e.at
 		}
 	}
@@ -205,7 +206,11 @@ func (q *inquiry) nested(hole Hole, refused, token string) []Flaw {
 	if q.put(refused, token).Outcome != Rejected {
 		return nil
 	}
-	for _, form := range nests {
+	forms := slices.Clone(nests)
+	if names := q.put(q.operand+"."+freshAttribute, freshAttribute).compared(freshAttribute); len(names) > 0 {
+		forms = append(forms, "(%)."+names[0])
+	}
+	for _, form := range forms {
 		text := strings.Replace(q.fill(form), "%", refused, 1)
 		if r := q.put(text, token); r.Outcome == Accepted {
 			outer := parse(text, "eval").children()[0].(*node).class

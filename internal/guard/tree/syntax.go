@@ -33,6 +33,8 @@ func (n *node) is(class string) bool {
 		switch n.fields["value"].(type) {
 		case int:
 			return class == "Num" || class == "expr" || class == "AST"
+		case foreign:
+			return class == "Num" && n.fields["value"] == foreign("builtins.float") || class == "expr" || class == "AST"
 		case string:
 			return class == "Str" || class == "expr" || class == "AST"
 		}
@@ -91,8 +93,16 @@ func convert(v reflect.Value) value {
 	constant := &node{class: "Constant", family: "expr"}
 	switch old := v.Interface().(type) {
 	case *ast.Num:
-		n, _ := old.N.(py.Int)
-		return constant.set("value", int(n)).set("kind", nil)
+		if n, is := old.N.(py.Int); is {
+			return constant.set("value", int(n)).set("kind", nil)
+		}
+		return constant.set("value", foreign("builtins."+old.N.Type().Name)).set("kind", nil)
+	case *ast.Bytes:
+		return constant.set("value", foreign("builtins.bytes")).set("kind", nil)
+	case *ast.Ellipsis:
+		return constant.set("value", foreign("builtins.ellipsis")).set("kind", nil)
+	case *ast.Call:
+		return convertCall(old)
 	case *ast.Str:
 		return constant.set("value", string(old.S)).set("kind", nil)
 	case *ast.NameConstant:
@@ -121,6 +131,18 @@ func convert(v reflect.Value) value {
 		return &node{class: strings.TrimSuffix(fmt.Sprint(v.Interface()), "()"), family: family}
 	}
 	return 0
+}
+
+func convertCall(old *ast.Call) *node {
+	n := convertNode(reflect.ValueOf(*old))
+	if old.Starargs != nil {
+		starred := (&node{class: "Starred", family: "expr"}).set("value", convert(reflect.ValueOf(old.Starargs)))
+		itemsOf(n.fields["args"]).add(starred.set("ctx", &node{class: "Load", family: "expr_context"}))
+	}
+	if old.Kwargs != nil {
+		itemsOf(n.fields["keywords"]).add((&node{class: "keyword"}).set("arg", nil).set("value", convert(reflect.ValueOf(old.Kwargs))))
+	}
+	return n
 }
 
 func convertNode(v reflect.Value) *node {

@@ -212,7 +212,8 @@ func isInstance(v, of value) value {
 			return n.is(strings.TrimPrefix(string(of), "ast."))
 		}
 		own, is := v.(*instance)
-		return typeOf(v) == value(of) || is && slices.Contains(own.Outside, string(of))
+		_, isFlag := v.(bool)
+		return typeOf(v) == value(of) || isFlag && of == "builtins.int" || is && slices.Contains(own.Outside, string(of))
 	}
 	return suspect
 }

@@ -1,0 +1,58 @@
+package taint
+
+import (
+	"github.com/agentlint/agentlint/internal/constant"
+	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/link"
+	"github.com/agentlint/agentlint/sinks"
+	"github.com/agentlint/agentlint/sources"
+)
+
+// A reach says which kinds of source lie behind a node.
+type reach uint8
+
+const (
+	weak reach = 1 << iota // a public parameter
+	strong
+)
+
+// A Scout is the same search with no grammar, no guards and no order of
+// statements. Its queries are few and cheap, and most find nothing; the full
+// search goes only where the scout has seen a source.
+type Scout struct{ search *Search }
+
+// NewScout returns a scout that several searches can share.
+func NewScout(e *constant.Evaluator, set *sources.Set) *Scout {
+	return &Scout{New(e, set, nil, nil)}
+}
+
+func (s *Search) isScout() bool { return s.scout == nil }
+
+// coarsen drops what a scout does not tell apart.
+func (m move) coarsen() move {
+	m.State = State{Sound: true, shared: m.shared}
+	m.exit, m.read, m.self = ir.NoValue, ir.NoValue, nil
+	return m
+}
+
+// worthwhile reports whether a move can lead to a source that matters to its sink.
+func (m move) worthwhile() bool {
+	s := m.search.scout.search
+	if s == nil || m.scope != nil || m.path.last() == content {
+		return true
+	}
+	q := query{Ref: m.Ref, exit: ir.NoValue, read: ir.NoValue, state: s.settle(m.coarsen().State)}
+	for i := len(m.path.selectors()) - 1; i >= 0; i-- {
+		q.path = s.push(m.path.list[i], q.path)
+	}
+	n := s.node(q)
+	s.drain()
+	if n == nil || n.reaches&strong != 0 {
+		return true
+	}
+	family := m.Grammar.Family()
+	return n.reaches != 0 && !m.Sound && (family == sinks.Shell || family == sinks.Python || family == sinks.Path)
+}
+
+// Spent lists the values at which a budget ended the search.
+func (s *Search) Spent() []link.Ref { return append(s.spent, s.scout.search.spent...) }
