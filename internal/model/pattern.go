@@ -141,8 +141,10 @@ func NewName(name string, outside bool) *Name {
 
 // Find returns the rows for a name. Loose rows, which accept any receiver,
 // count only for a member from outside the project that no other row knows.
+// A row such as **.invoke knows no more than they do, so it does not hide them.
 func (x *Table[T]) Find(name *Name) []T {
 	var exact, loose []T
+	known := false
 	member := name.outside && name.segments[0] != "builtins"
 	for _, list := range [][]indexed[T]{x.byLast[name.segments[len(name.segments)-1]], x.byFirst[name.segments[0]], x.byFirst[""]} {
 		for _, e := range list {
@@ -152,14 +154,15 @@ func (x *Table[T]) Find(name *Name) []T {
 				loose = append(loose, e.row)
 			default:
 				exact = append(exact, e.row)
+				known = known || len(e.segments) != 2 || e.segments[0] != "**"
 			}
 		}
 	}
 	name.found, name.exact = name.found+len(exact)+len(loose), name.exact+len(exact)
-	if len(exact) > 0 {
+	if known {
 		return exact
 	}
-	return loose
+	return append(exact, loose...)
 }
 
 // Knows reports whether some pattern ends in exactly this segment.
