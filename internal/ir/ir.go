@@ -227,8 +227,8 @@ type File struct {
 // Keys returns the selectors of a Make's operands, or the keywords of a Call's
 // arguments after the callee. It is nil when all are positional.
 func (f *Func) Keys(v Value) []string {
-	if aux := f.Instrs[v].Aux; aux > 0 {
-		return f.KeyLists[aux-1]
+	if in := &f.Instrs[v]; in.Aux > 0 && (in.Op == Make || in.Op == Call) {
+		return f.KeyLists[in.Aux-1]
 	}
 	return nil
 }

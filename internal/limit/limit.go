@@ -31,8 +31,15 @@ const (
 
 // The search.
 const (
-	// Selectors is how deep a query looks into records. Deeper ones lose the innermost.
+	// Selectors is how deep in records and collections text is followed, and
+	// Elements how many of those levels may be "any element".
 	Selectors = 4
+	Elements  = 2
+	// Jumps is how many shared fields and variables a flow may pass. Each one
+	// forgets who called whom, so longer chains join unrelated parts of a framework.
+	Jumps = 2
+	// Summaries is how many questions about records one function is asked.
+	Summaries = 12
 	// Prefix is how much of a template's text is kept to place a hole in it.
 	Prefix = 4096
 	// QueriesPerValue bounds the states in which one value is followed.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/agentlint/agentlint/internal/constant"
 	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/internal/model"
 	"github.com/agentlint/agentlint/internal/project"
@@ -159,7 +160,7 @@ func (s *Search) construct(n *node, e *link.Edge) {
 			m.with(n.path.tail()).follow()
 		}
 	}
-	if n.state.shared && n.path != nil {
+	if n.state.jumps > 0 && n.path != nil {
 		s.fields(n, e.New, func(w link.FieldWrite) bool { return !w.Init && w.At(w.Root).IsSelf() })
 	}
 }
@@ -180,6 +181,12 @@ func (s *Search) enter(n *node, e *link.Edge, result int, changed ir.Value) {
 	}
 	key := entry{e.Fn, result, changed, wanted, s.settle(st), self}
 	sum := s.summaries[key]
+	if sum == nil && (wanted != nil || st.jumps > 0) {
+		if s.entries[e.Fn]++; s.entries[e.Fn] > limit.Summaries {
+			s.skim(n, e, changed)
+			return
+		}
+	}
 	if sum == nil {
 		sum = &summary{entry: key}
 		sum.start = &node{query: query{Ref: link.Ref{Fn: e.Fn}, path: key.path, state: key.state, self: self, scope: sum}}
@@ -194,10 +201,19 @@ func (s *Search) enter(n *node, e *link.Edge, result int, changed ir.Value) {
 			m.follow()
 		}
 	}
-	connect(n, edge{to: sum.start, at: e.Site})
+	s.connect(n, edge{to: sum.start, at: e.Site})
 	sum.waiting = append(sum.waiting, waiter{n, e})
 	for _, param := range sum.params {
 		s.resume(waiter{n, e}, param)
+	}
+}
+
+// skim stands in for a callee that has been asked about too many records: its arguments pass through it.
+func (s *Search) skim(n *node, e *link.Edge, changed ir.Value) {
+	for i := 0; i < len(e.Args()) && changed < 0; i++ {
+		m := s.step(n, e.Args()[i])
+		m.Vague = true
+		m.follow()
 	}
 }
 

@@ -34,7 +34,7 @@ func (s *Search) overwritten(n *node) bool {
 			m.write(w, w.Path, n.path)
 		}
 	}
-	if op := n.Instr().Op; (op == ir.Make || op == ir.Call) && !n.state.shared {
+	if op := n.Instr().Op; (op == ir.Make || op == ir.Call) && n.state.jumps == 0 {
 		for _, w := range s.SharedWrites(n.Ref) {
 			s.jump(n, w.At(w.Value), w.V).write(w, w.Path, n.path)
 		}
@@ -111,7 +111,7 @@ func (m move) emitted(w *link.Write) {
 // jump starts a move to a value that some function stores, whoever called that function.
 func (s *Search) jump(n *node, value link.Ref, at ir.Value) move {
 	m := s.step(n, value.V).leaving(value, at)
-	m.scope, m.self, m.shared, m.label = nil, value.Fn.Class, true, edge{at: value.At(at)}
+	m.scope, m.self, m.jumps, m.label = nil, value.Fn.Class, m.jumps+1, edge{at: value.At(at)}
 	return m
 }
 
@@ -130,7 +130,7 @@ func (s *Search) variable(n *node, x *link.Var) {
 		}
 		m := s.jump(n, value, at)
 		if point, captures := views[value.Fn]; captures && point >= 0 && value.Fn.Flow().Precedes(at, point) {
-			m.exit, m.read, m.shared = point, point, n.state.shared
+			m.exit, m.read, m.jumps = point, point, n.state.jumps
 			m.Facts = m.And(s.capturedChecks(n, value.At(point)))
 		}
 		return m

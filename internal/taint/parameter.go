@@ -75,7 +75,7 @@ func (s *Search) parameter(n *node) {
 			s.caller(m, e)
 		}
 	}
-	if !called && !m.shared && isPublic(n.Ref) && (s.isScout() || !m.Sound && (m.Facts != guard.Facts{} || m.Grammar != sinks.Path)) {
+	if !called && m.jumps == 0 && isPublic(n.Ref) && (s.isScout() || !m.Sound && (m.Facts != guard.Facts{} || m.Grammar != sinks.Path)) {
 		s.hit(m, &sources.Source{Ref: n.Ref, Kind: sources.Public, Name: n.Instr().Name})
 	}
 }

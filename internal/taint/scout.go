@@ -30,7 +30,10 @@ func (s *Search) isScout() bool { return s.scout == nil }
 
 // coarsen drops what a scout does not tell apart.
 func (m move) coarsen() move {
-	m.State = State{Sound: true, shared: m.shared}
+	mayRun := m.KeepsText() && m.jumps == 0
+	if m.State = (State{Sound: true, jumps: m.jumps}); mayRun {
+		m.Grammar = sinks.Shell // a name may be a script's, and then the file's content matters
+	}
 	m.exit, m.read, m.self = ir.NoValue, ir.NoValue, nil
 	return m
 }

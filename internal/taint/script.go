@@ -64,7 +64,7 @@ func (s *Search) fileName(r link.Ref) string {
 
 // wantsContent reports whether a node may stand for a script's name. A scout cannot tell, so it assumes so.
 func (s *Search) wantsContent(n *node) bool {
-	return n.path.head() == content || s.isScout() && (n.path == nil || n.path.head() == "name" && n.path.rest == nil)
+	return n.path.head() == content || s.isScout() && n.state.KeepsText() && (n.path == nil || n.path.head() == "name" && n.path.rest == nil)
 }
 
 func isEmit(w link.Write) bool { return w.Kind == link.Emit }

@@ -33,6 +33,7 @@ type Search struct {
 	summaries map[entry]*summary
 	states    map[State]*State
 	paths     map[pathKey]*path
+	entries   map[*link.Func]int
 	visits    map[link.Ref]int
 	wrappers  map[*link.Func][]*link.Edge
 	budget    int
@@ -44,7 +45,7 @@ func New(e *constant.Evaluator, set *sources.Set, guards *guard.Analyzer, scout 
 	return &Search{
 		Evaluator: e, Guards: guards, Reader: sinks.NewReader(), sources: set, scout: scout,
 		nodes: map[query]*node{}, roots: map[*sinks.Sink]*node{}, summaries: map[entry]*summary{}, states: map[State]*State{},
-		paths: map[pathKey]*path{}, visits: map[link.Ref]int{}, wrappers: map[*link.Func][]*link.Edge{},
+		paths: map[pathKey]*path{}, visits: map[link.Ref]int{}, entries: map[*link.Func]int{}, wrappers: map[*link.Func][]*link.Edge{},
 		budget: limit.Queries + limit.QueriesPerInstr*e.Size,
 	}
 }
@@ -134,7 +135,7 @@ func (m move) leaving(r link.Ref, at ir.Value) move {
 // follow completes a move: it applies the checks on the value, and adds the query.
 func (m move) follow() {
 	s := m.search
-	if !m.Valid() || m.Instr().Op == ir.Const || m.Instr().Flags&(ir.Scalar|ir.Error) != 0 {
+	if !m.Valid() || m.Instr().Op == ir.Const || m.Instr().Flags&(ir.Scalar|ir.Error) != 0 || m.jumps > limit.Jumps || m.path != nil && m.path.tooDeep {
 		return
 	}
 	if s.isScout() {
@@ -151,7 +152,7 @@ func (m move) follow() {
 	}
 	m.state = s.settle(m.State)
 	if m.label.to = s.node(m.query); m.label.to != nil {
-		connect(m.parent, m.label)
+		s.connect(m.parent, m.label)
 	}
 }
 
@@ -171,11 +172,11 @@ func (s *Search) node(q query) *node {
 	return n
 }
 
-func connect(from *node, e edge) {
+func (s *Search) connect(from *node, e edge) {
 	if last := len(from.edges) - 1; last >= 0 && from.edges[last].to == e.to {
 		return
 	}
-	if e.to.from = append(e.to.from, from); from.state.Grammar != "" || !from.state.Sound { // a scout keeps no traces
+	if e.to.from = append(e.to.from, from); !s.isScout() {
 		from.edges = append(from.edges, e)
 	}
 	mark(from, e.to.reaches)

@@ -1,6 +1,8 @@
 package taint
 
 import (
+	"slices"
+
 	"github.com/agentlint/agentlint/internal/constant"
 	"github.com/agentlint/agentlint/internal/guard"
 	"github.com/agentlint/agentlint/internal/ir"
@@ -18,7 +20,7 @@ type State struct {
 
 	decoded  bool         // the text is parsed or cut before the sink, which may undo an encoder
 	unquoted bool         // the text is trimmed, or parsed again, after it is quoted
-	shared   bool         // the value was found in a field or a variable that other code can change
+	jumps    uint8        // the fields and variables on the way that other code can change
 	escaped  sinks.Hazard // characters that get a backslash, which holds only if backslashes do too
 	gate     ir.Value     // 1 + a parameter that must be true for the sink to act
 }
@@ -30,7 +32,7 @@ func (s *Search) settle(st State) *State {
 	}
 	settled := st
 	if settled.Context = s.Reader.Reduce(st.Context); st.Sound || s.closed(st) {
-		settled = State{Context: sinks.Context{Grammar: st.Grammar.Family()}, Sound: true, shared: st.shared}
+		settled = State{Context: sinks.Context{Grammar: st.Grammar.Family()}, Sound: true, jumps: st.jumps}
 	}
 	if s.states[settled] == nil {
 		s.states[settled] = &settled
@@ -62,8 +64,9 @@ func (m move) behind(c sinks.Context) move {
 
 // A path lists the selectors that lead from a value to the part that matters. Paths are interned; nil is empty.
 type path struct {
-	list []string
-	rest *path
+	list    []string
+	rest    *path
+	tooDeep bool // it passes a limit, or goes round a recursive structure
 }
 
 type pathKey struct {
@@ -99,24 +102,17 @@ func (p *path) tail() *path {
 	return p.rest
 }
 
-// push puts a selector in front. A path that is too deep loses its innermost selector.
+// push puts a selector in front.
 func (s *Search) push(head string, rest *path) *path {
 	if head == "" {
 		return rest
 	}
-	key := pathKey{head, rest}
-	p := s.paths[key]
+	p := s.paths[pathKey{head, rest}]
 	if p == nil {
-		if list := rest.selectors(); len(list) >= limit.Selectors {
-			rest = nil
-			for i := limit.Selectors - 2; i >= 0; i-- {
-				rest = s.push(list[i], rest)
-			}
-			p = s.push(head, rest)
-		} else {
-			p = &path{append([]string{head}, list...), rest}
-		}
-		s.paths[key] = p
+		p = &path{list: append([]string{head}, rest.selectors()...), rest: rest}
+		elements := len(slices.DeleteFunc(slices.Clone(p.list), func(selector string) bool { return selector[0] != 0 }))
+		p.tooDeep = len(p.list) > limit.Selectors || elements > limit.Elements || !isElement(head) && slices.Contains(rest.selectors(), head)
+		s.paths[pathKey{head, rest}] = p
 	}
 	return p
 }
