@@ -1,0 +1,52 @@
+package engine_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/agentlint/agentlint/internal/engine"
+	"github.com/agentlint/agentlint/internal/finding"
+)
+
+// numbered repeats a format, in which %[1]d counts from 0 and %[2]d from 1.
+func numbered(count int, format string) string {
+	var b strings.Builder
+	for i := range count {
+		fmt.Fprintf(&b, format, i, i+1)
+	}
+	return b.String()
+}
+
+// Each program has its flaw on its last line. Some would never end if work or memory had no bound.
+func TestUnusualProgramsKeepTheirFinding(t *testing.T) {
+	const tool = "@agents.function_tool\ndef work(text: str):\n"
+	for name, source := range map[string]string{
+		"tabs and form feeds": "\f" + tool + "\tif text:\n\t\teval(text)",
+		"names in NFKC":       tool + "    ｅｖａｌ(ｔext)",
+		"Python 3.14":         tool + "    try: t\"{text!r}\"\n    except A, B: pass\n    eval(f\"{text + f\"{\"a\"}\"}\")",
+		"long sum":            tool + `    os.system("ls " + text` + strings.Repeat(` + "a"`, 1500) + ")",
+		"long method chain":   tool + "    eval(text" + strings.Repeat(".a()", 200) + ")",
+		"many comments":       tool + strings.Repeat("    # a\n", 20_000) + "    eval(text)",
+		"many branches":       tool + "    c = 'ls '\n" + numbered(100, "    if os.a(%[1]d): c += '%[2]d' + text\n") + "    os.system(c)",
+		"many callers":        numbered(1000, "@agents.function_tool\ndef t%[1]d(text): work(text, %[2]d)\n") + "def work(text, n): eval(text)",
+		"deep calls":          tool + "    f0(text)\n" + numbered(2000, "def f%[1]d(text): f%[2]d(text)\n") + "def f2000(text): eval(text)",
+		"doubling constants":  "a0 = 'ls '\n" + numbered(60, "a%[2]d = a%[1]d + a%[1]d\n") + tool + "    os.system(a60 + text)",
+		"inheritance cycle":   tool + "    A().m(text)\nclass A(B, A):\n    def m(self, v): self.n(v)\nclass B(A):\n    def n(self, v): self.m(v); eval(v)",
+		"endless validator":   "def v(n): return v(n) or v(n)\n" + tool + "    if v(ast.parse(text)): eval(text)",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			source := "import agents, ast, os\n" + source
+			result, err := engine.Analyze(program(t, "tool.py", source+"\n"))
+			if err != nil {
+				t.Fatal(err)
+			}
+			last := strings.Count(source, "\n") + 1
+			if !slices.ContainsFunc(result.Findings, func(f finding.Finding) bool { return f.Span.From().Line == last }) {
+				t.Errorf("nothing is reported on line %d; the problems are %v", last, result.Problems)
+			}
+		})
+	}
+}
