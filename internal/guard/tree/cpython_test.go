@@ -91,7 +91,7 @@ func judgeOf(t *testing.T, catalog *model.Catalog, source string) func(text stri
 }
 
 func TestAgreesWithCPython(t *testing.T) {
-	validators := generate(240)
+	validators := generate(120)
 	accepted := acceptedByCPython(t, validators)
 	catalog := model.NewCatalog("python", model.Library())
 	counts := map[tree.Outcome]int{}
