@@ -68,7 +68,7 @@ func (p *Pass) merge(claims []*Claim) finding.Finding {
 			return f.Trace
 		}
 		for _, sink := range ends {
-			if route := p.Search.Route(sink, func(h *taint.Hit) bool { return hits[sink][h] }, keep); route != nil {
+			if route := p.Search.Through(sink, func(h *taint.Hit) bool { return hits[sink][h] }, keep); route != nil {
 				return p.Search.Steps(route)
 			}
 		}

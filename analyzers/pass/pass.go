@@ -94,7 +94,7 @@ func (p *Pass) FlowsTo(sink *sinks.Sink) []*Flow { return p.bySink[sink] }
 // Route returns the shortest way that a flow takes.
 func (p *Pass) Route(f *Flow) *taint.Route {
 	if f.route == nil {
-		f.route = p.Search.Route(f.Sink, func(h *taint.Hit) bool { return h == f.Hit }, nil)
+		f.route = p.Search.Route(f.Sink, f.Hit)
 	}
 	return f.route
 }

@@ -14,14 +14,17 @@ import (
 	"github.com/agentlint/agentlint/internal/finding"
 	"github.com/agentlint/agentlint/internal/guard"
 	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/internal/project"
 	"github.com/agentlint/agentlint/internal/vocabulary"
+	"github.com/agentlint/agentlint/sinks"
 )
 
 type analyzer struct {
 	*pass.Pass
 	checks map[*pass.Flow][]check
+	asked  map[*sinks.Sink]int
 	reads  map[string][]link.Ref // the loads of each field, key and global, by name
 }
 
@@ -33,7 +36,7 @@ type check struct {
 
 // Run adds its claims to a pass whose flows have been judged, and withdraws those that it explains.
 func Run(p *pass.Pass) {
-	a := &analyzer{Pass: p, checks: map[*pass.Flow][]check{}}
+	a := &analyzer{Pass: p, checks: map[*pass.Flow][]check{}, asked: map[*sinks.Sink]int{}}
 	for _, f := range p.Flows {
 		if isOpen(f) {
 			p.Try(f.Sink.Span(), func() { a.verdicts(f) })
@@ -71,6 +74,12 @@ func (a *analyzer) checksOf(f *pass.Flow) []check {
 	all, seen := a.checks[f]
 	if seen {
 		return all
+	}
+	// The model's output reaches a sink of a framework from hundreds of places, by much the same way.
+	if f.Source.Tool == nil {
+		if a.asked[f.Sink]++; a.asked[f.Sink] > limit.Guesses {
+			return nil
+		}
 	}
 	for _, stop := range a.Route(f).Stops {
 		for _, c := range a.Guards.Checks(stop.Ref, stop.Path, f.Family(), stop.Exit) {

@@ -48,6 +48,7 @@ type subject struct {
 	root   constant.Value
 	path   string
 	family sinks.Grammar
+	called bool // a caller asks what the function's results say
 }
 
 const pathSeparator = "\x1f"
@@ -66,7 +67,7 @@ func (a *Analyzer) subjectOf(v constant.Value, below []string, family sinks.Gram
 			r, place.Path = base, append([]string{selector}, place.Path...)
 		}
 	}
-	return subject{v.With(v.At(place.Root)), strings.Join(append(place.Path, below...), pathSeparator), family}
+	return subject{v.With(v.At(place.Root)), strings.Join(append(place.Path, below...), pathSeparator), family, false}
 }
 
 // At returns what is known, just before each of some instructions, of a value or of the part that a path selects.
@@ -169,7 +170,7 @@ func (p *pass) derive() bool {
 		for _, user := range p.fn.Uses(v) {
 			r := p.root.At(user)
 			switch in, op := r.Instr(), r.Op(); {
-			case in.Op == ir.If || in.Op == ir.Return && p.root.Frame != nil:
+			case in.Op == ir.If || in.Op == ir.Return && p.called:
 				tested = true
 			case in.Op == ir.SetCell:
 				p.cells, tested = append(p.cells, user), true

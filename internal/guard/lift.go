@@ -271,7 +271,7 @@ func (p *pass) liftCall(c *link.Call, result int, selector string, f Facts) Fact
 			if inner.Marks |= f.Marks & every; inner.Marks != every || inner.Cleared != 0 || inner.notes != "" {
 				facts = facts.And(back(inner))
 			}
-		}, false)
+		}, nil)
 	}
 	return facts
 }

@@ -231,7 +231,7 @@ func (p *pass) outcomeOf(c *link.Call, q question) Facts {
 			if c.Op() != model.AnyOf || q.outcome.kind != returns {
 				here = here.And(back(callee.returning(q)))
 			}
-		}, q.outcome.kind == falsy)
+		}, &q)
 		facts, read = p.or(facts, here), true
 	}
 	if !read {
@@ -245,10 +245,17 @@ func isStub(fn *link.Func) bool {
 }
 
 // enter calls visit for each way in which a callee is given the subject, with a
-// function that lifts the callee's facts back. Each is set if a callback runs for all elements.
-func (p *pass) enter(e *link.Edge, visit func(callee *pass, back func(Facts) Facts), each bool) {
+// function that lifts the callee's facts back. The question is nil if it is how the result is derived.
+func (p *pass) enter(e *link.Edge, visit func(callee *pass, back func(Facts) Facts), q *question) {
 	var frame *constant.Frame
+	each := q != nil && q.outcome.kind == falsy // a callback has run for all elements
 	try := func(root ir.Value, path []string, back func(Facts) Facts) {
+		// Most callees check nothing, which one reading for all callers can tell.
+		s := p.subjectOf(constant.Of(link.Ref{Fn: e.Fn, V: root}), path, p.family)
+		s.called = true
+		if common := p.pass(s); common == nil || q != nil && !common.informs(*q) {
+			return
+		}
 		if frame == nil {
 			frame = p.Enter(e, p.root.Frame)
 		}
@@ -256,8 +263,8 @@ func (p *pass) enter(e *link.Edge, visit func(callee *pass, back func(Facts) Fac
 			return
 		}
 		p.spent++
-		if callee := p.pass(p.subjectOf(constant.Value{Ref: link.Ref{Fn: e.Fn, V: root}, Frame: frame}, path, p.family)); callee != nil {
-			visit(callee, back)
+		if s.root.Frame = frame; p.pass(s) != nil {
+			visit(p.pass(s), back)
 		}
 	}
 	lifted := func(r link.Ref, marks Mark) func(Facts) Facts {
@@ -302,6 +309,23 @@ func (p *pass) enter(e *link.Edge, visit func(callee *pass, back func(Facts) Fac
 			try(ir.Value(at), nil, lifted(p.root.At(capture).Arg(0), 0))
 		}
 	}
+}
+
+// informs reports whether an outcome says anything, for some caller's arguments.
+func (p *pass) informs(q question) bool {
+	q.v = ir.NoValue
+	facts, seen := p.tests[q]
+	if !seen {
+		p.tests[q] = facts // recursion adds nothing
+		facts = p.returning(q)
+		for _, at := range p.fn.Returns() {
+			if f := p.returningAt(at, q); f.Marks&(Listed|Contained) != 0 && f.Settled() != harmless {
+				facts = facts.And(f) // a caller's arguments may switch the other ways off
+			}
+		}
+		p.tests[q] = facts
+	}
+	return facts.says() || facts.rank != ordinary
 }
 
 // returning returns the facts at the returns that can give an outcome.

@@ -106,7 +106,7 @@ func (p *pass) completed(head int32, turn func(q *pass, pred int) Facts) Facts {
 		if collection.Op() == model.Enumerate {
 			path, list = "1", collection.Call().Operand(0)
 		}
-		if q := p.pass(subject{p.value(element), path, p.family}); q != nil && q != p {
+		if q := p.pass(subject{p.value(element), path, p.family, p.called}); q != nil && q != p {
 			if each := turns(q); each.says() && !each.Unreachable() {
 				facts = facts.And(p.lift(list, "", each.Settled().And(Facts{Marks: every})))
 			}

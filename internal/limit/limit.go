@@ -31,13 +31,13 @@ const (
 
 // The search.
 const (
-	// Selectors is how deep in records and collections text is followed, and
-	// Elements how many of those levels may be "any element".
-	Selectors = 4
-	Elements  = 2
+	// Selectors is how deep in the project's own records and collections text is followed.
+	Selectors = 3
 	// Jumps is how many shared fields and variables a flow may pass. Each one
 	// forgets who called whom, so longer chains join unrelated parts of a framework.
 	Jumps = 2
+	// FarQueries is how often one value is followed deep in a record, or behind shared fields.
+	FarQueries = 4
 	// Summaries is how many questions about records one function is asked.
 	Summaries = 12
 	// Prefix is how much of a template's text is kept to place a hole in it.
@@ -67,7 +67,9 @@ const (
 	GuardSteps  = 20_000
 	GuardPasses = 150
 	// ProbeSteps bounds one evaluation of a validator on one probe.
-	ProbeSteps = 60_000
+	ProbeSteps = 15_000
+	// TrialSteps bounds all the evaluations of one validator.
+	TrialSteps = 400_000
 	// ProbeSettings bounds the operator settings under which a validator is tried.
 	ProbeSettings = 48
 )

@@ -155,7 +155,7 @@ func (s *Search) construct(n *node, e *link.Edge) {
 		case field == "":
 		case field == ir.Merge:
 			m.follow()
-		case n.path == nil && len(e.New.Methods) <= 3, n.path != nil && link.Overlap(field, n.path.head()):
+		case n.path == nil && len(e.New.Methods) <= 3, n.path != nil && n.path.overlaps(field):
 			m.label.how = stored
 			m.with(n.path.tail()).follow()
 		}
@@ -288,7 +288,7 @@ func (m move) arguments(param *node, e *link.Edge) {
 			case param.isList():
 				next.element(before, false)
 				before = constant.Cross(before, s.Word(next.Ref))
-			case param.path == nil || link.Overlap(arg.Into, param.path.head()):
+			case param.path.overlaps(arg.Into):
 				next.with(param.path.tail()).follow()
 			}
 		}

@@ -92,7 +92,7 @@ func (s *Search) display(n *node) {
 			before = constant.Cross(before, s.Word(element))
 		case spread:
 			m.with(s.unordered(n.path)).follow()
-		case n.path == nil || link.Overlap(key, n.path.head()):
+		case n.path.overlaps(key):
 			m.with(n.path.tail()).follow()
 		}
 	}
@@ -216,7 +216,7 @@ func (s *Search) keywords(n *node, c *link.Call) {
 	for i, key := range n.Fn.Keys(c.V) {
 		if m := s.step(n, c.Arg(i+1).V); key == ir.Merge {
 			m.follow()
-		} else if key != "" && (n.path == nil || link.Overlap(key, n.path.head())) {
+		} else if key != "" && n.path.overlaps(key) {
 			m.with(n.path.tail()).follow()
 		}
 	}

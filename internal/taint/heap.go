@@ -53,7 +53,7 @@ func (s *Search) overwritten(n *node) bool {
 // write follows a written value, if its place overlaps the part that matters.
 func (m move) write(w *link.Write, place []string, wanted *path) {
 	for ; len(place) > 0 && wanted != nil; place, wanted = place[1:], wanted.rest {
-		if !link.Overlap(place[0], wanted.head()) || wanted.head() == content {
+		if !wanted.overlaps(place[0]) {
 			return
 		}
 	}

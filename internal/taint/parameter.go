@@ -19,6 +19,8 @@ type Hit struct {
 	Source   *sources.Source
 	Position *sinks.Position
 	Open     sinks.Hazard // what gets through
+
+	node *node
 }
 
 func (s *Search) hit(m move, source *sources.Source) {
@@ -39,7 +41,7 @@ func (s *Search) hit(m move, source *sources.Source) {
 		m.Cleared |= s.Guards.Admitted(pattern)
 	}
 	for _, prefix := range s.Fill(m.Prefix, nil) {
-		h := &Hit{State: m.refilled(prefix, nil).State, Source: source}
+		h := &Hit{State: m.refilled(prefix, nil).State, Source: source, node: n}
 		if h.Position = s.Reader.Position(h.Context); !h.Sound {
 			h.Open = h.Position.Open(h.Cleared)
 		}

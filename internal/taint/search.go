@@ -34,9 +34,11 @@ type Search struct {
 	states    map[State]*State
 	paths     map[pathKey]*path
 	entries   map[*link.Func]int
+	far       map[link.Ref]int
 	visits    map[link.Ref]int
 	wrappers  map[*link.Func][]*link.Edge
 	budget    int
+	walked    *sinks.Sink // the sink whose shortest ways the nodes now record
 	epoch     int32
 }
 
@@ -45,7 +47,7 @@ func New(e *constant.Evaluator, set *sources.Set, guards *guard.Analyzer, scout 
 	return &Search{
 		Evaluator: e, Guards: guards, Reader: sinks.NewReader(), sources: set, scout: scout,
 		nodes: map[query]*node{}, roots: map[*sinks.Sink]*node{}, summaries: map[entry]*summary{}, states: map[State]*State{},
-		paths: map[pathKey]*path{}, visits: map[link.Ref]int{}, entries: map[*link.Func]int{}, wrappers: map[*link.Func][]*link.Edge{},
+		paths: map[pathKey]*path{}, visits: map[link.Ref]int{}, far: map[link.Ref]int{}, entries: map[*link.Func]int{}, wrappers: map[*link.Func][]*link.Edge{},
 		budget: limit.Queries + limit.QueriesPerInstr*e.Size,
 	}
 }
@@ -58,6 +60,11 @@ type query struct {
 	state *State
 	self  *link.Class // the narrowest class that the receiver is known to have
 	scope *summary    // nil if the search may go on to any caller
+}
+
+// isFar reports whether a query lies deep in records, or behind shared fields, where few true flows do.
+func (q query) isFar() bool {
+	return len(q.path.selectors())+2*int(q.state.jumps) >= 3 || q.path.last() == deep
 }
 
 type node struct {
@@ -135,7 +142,7 @@ func (m move) leaving(r link.Ref, at ir.Value) move {
 // follow completes a move: it applies the checks on the value, and adds the query.
 func (m move) follow() {
 	s := m.search
-	if !m.Valid() || m.Instr().Op == ir.Const || m.Instr().Flags&(ir.Scalar|ir.Error) != 0 || m.jumps > limit.Jumps || m.path != nil && m.path.tooDeep {
+	if !m.Valid() || m.Instr().Op == ir.Const || m.Instr().Flags&(ir.Scalar|ir.Error) != 0 || m.jumps > limit.Jumps {
 		return
 	}
 	if s.isScout() {
@@ -143,7 +150,7 @@ func (m move) follow() {
 	} else if m.followScript(); !m.worthwhile() {
 		return
 	}
-	if s.Guards != nil && !m.Sound && m.path.last() != content {
+	if s.Guards != nil && !m.Sound && m.path.last() != content && m.path.last() != deep {
 		facts := s.Guards.At(m.Ref, m.path.selectors(), m.Grammar.Family(), m.use, m.exit)
 		if facts.Unreachable() {
 			return
@@ -160,6 +167,11 @@ func (s *Search) node(q query) *node {
 	n := s.nodes[q]
 	if n != nil {
 		return n
+	}
+	if q.isFar() && s.sources.At(q.Ref) == nil {
+		if s.far[q.Ref]++; s.far[q.Ref] > limit.FarQueries {
+			return nil
+		}
 	}
 	if s.visits[q.Ref]++; s.visits[q.Ref] > limit.QueriesPerValue || len(s.nodes) > s.budget {
 		if (!q.state.Sound || s.isScout()) && len(s.spent) < limit.Members {

@@ -7,6 +7,7 @@ import (
 	"github.com/agentlint/agentlint/internal/guard"
 	"github.com/agentlint/agentlint/internal/ir"
 	"github.com/agentlint/agentlint/internal/limit"
+	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/sinks"
 )
 
@@ -64,9 +65,8 @@ func (m move) behind(c sinks.Context) move {
 
 // A path lists the selectors that lead from a value to the part that matters. Paths are interned; nil is empty.
 type path struct {
-	list    []string
-	rest    *path
-	tooDeep bool // it passes a limit, or goes round a recursive structure
+	list []string
+	rest *path
 }
 
 type pathKey struct {
@@ -102,6 +102,10 @@ func (p *path) tail() *path {
 	return p.rest
 }
 
+// deep stands for the inner selectors of a path that is too long, or that goes round a recursive
+// structure. It matches nothing that the project builds, but a source taints all that is beneath it.
+const deep = "\x00deep"
+
 // push puts a selector in front.
 func (s *Search) push(head string, rest *path) *path {
 	if head == "" {
@@ -109,12 +113,18 @@ func (s *Search) push(head string, rest *path) *path {
 	}
 	p := s.paths[pathKey{head, rest}]
 	if p == nil {
-		p = &path{list: append([]string{head}, rest.selectors()...), rest: rest}
-		elements := len(slices.DeleteFunc(slices.Clone(p.list), func(selector string) bool { return selector[0] != 0 }))
-		p.tooDeep = len(p.list) > limit.Selectors || elements > limit.Elements || !isElement(head) && slices.Contains(rest.selectors(), head)
+		p = &path{append([]string{head}, rest.selectors()...), rest}
+		if len(p.list) > limit.Selectors || !isElement(head) && slices.Contains(rest.selectors(), head) {
+			p = s.push(head, s.push(deep, nil))
+		}
 		s.paths[pathKey{head, rest}] = p
 	}
 	return p
+}
+
+// overlaps reports whether a selector can pick the part that a path asks for.
+func (p *path) overlaps(selector string) bool {
+	return p == nil || p.head() != deep && p.head() != content && link.Overlap(selector, p.head())
 }
 
 // unordered forgets a position, for a list that is part of another.

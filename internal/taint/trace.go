@@ -19,7 +19,7 @@ type visit struct {
 
 // walk goes breadth first from a sink until found returns true.
 func (s *Search) walk(sink *sinks.Sink, all bool, touches func(*edge) bool, touched int, found func(visit) bool) {
-	s.epoch++
+	s.epoch, s.walked = s.epoch+1, nil
 	queue := []visit{{node: s.roots[sink], touched: touched}}
 	for i := 0; i < len(queue) && queue[i].node != nil; i++ {
 		at := queue[i]
@@ -50,6 +50,7 @@ func (s *Search) Hits(sink *sinks.Sink) []*Hit {
 		hits = append(hits, at.hits...)
 		return false
 	})
+	s.walked = sink
 	return hits
 }
 
@@ -70,33 +71,40 @@ type Route struct {
 	Stops []Stop
 }
 
-// Route returns the shortest way from a wanted hit to a sink. If keep is not
-// nil, the way must pass a place that it accepts. The result is nil if there is none.
-func (s *Search) Route(sink *sinks.Sink, wanted func(*Hit) bool, keep func(project.Span) bool) (route *Route) {
-	var touches func(*edge) bool
-	touches = func(e *edge) bool {
-		if keep(e.at.Span()) || e.to.scope == nil && keep(e.to.Span()) {
-			return true
-		}
-		return slices.ContainsFunc(inside(e.via, 0), func(stop Stop) bool { return keep(stop.edge.at.Span()) })
+// Route returns the shortest way from a hit to its sink.
+func (s *Search) Route(sink *sinks.Sink, h *Hit) *Route {
+	if s.walked != sink {
+		s.Hits(sink)
+	}
+	return s.routeFrom(visit{node: h.node, touched: 1}, h, sink)
+}
+
+// Through returns the shortest way from a wanted hit to a sink that passes a place which keep accepts, or nil.
+func (s *Search) Through(sink *sinks.Sink, wanted func(*Hit) bool, keep func(project.Span) bool) (route *Route) {
+	touches := func(e *edge) bool {
+		return keep(e.at.Span()) || e.to.scope == nil && keep(e.to.Span()) ||
+			slices.ContainsFunc(inside(e.via, 0), func(stop Stop) bool { return keep(stop.edge.at.Span()) })
 	}
 	touched := 0
-	if keep == nil || keep(sink.Span()) {
+	if keep(sink.Span()) {
 		touched = 1
 	}
 	s.walk(sink, false, touches, touched, func(at visit) bool {
-		i := slices.IndexFunc(at.hits, wanted)
-		if i < 0 || at.touched == 0 {
-			return false
+		if i := slices.IndexFunc(at.hits, wanted); i >= 0 && at.touched == 1 {
+			route = s.routeFrom(at, at.hits[i], sink)
 		}
-		route = &Route{Hit: at.hits[i], Sink: sink}
-		for at.node != s.roots[sink] {
-			prior := at.prior[at.touched]
-			route.Stops = append(appendStop(route.Stops, at.node, prior.edge, prior.node), inside(prior.edge.via, 0)...)
-			at = prior
-		}
-		return true
+		return route != nil
 	})
+	return route
+}
+
+func (s *Search) routeFrom(at visit, h *Hit, sink *sinks.Sink) *Route {
+	route := &Route{Hit: h, Sink: sink}
+	for at.node != s.roots[sink] {
+		prior := at.prior[at.touched]
+		route.Stops = append(appendStop(route.Stops, at.node, prior.edge, prior.node), inside(prior.edge.via, 0)...)
+		at = prior
+	}
 	return route
 }
 

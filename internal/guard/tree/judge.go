@@ -20,13 +20,15 @@ import (
 type Judge struct {
 	*constant.Evaluator
 	modules map[*link.Func]*frame
+	statics map[constant.Value]value
+	stored  map[storedField]value
 	pending map[link.Ref]bool
 	parsers map[*link.Func]bool
 }
 
 // NewJudge returns a judge.
 func NewJudge(e *constant.Evaluator) *Judge {
-	return &Judge{e, map[*link.Func]*frame{}, map[link.Ref]bool{}, map[*link.Func]bool{}}
+	return &Judge{e, map[*link.Func]*frame{}, map[constant.Value]value{}, map[storedField]value{}, map[link.Ref]bool{}, map[*link.Func]bool{}}
 }
 
 // A Hole is a kind of flaw.

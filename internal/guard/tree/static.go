@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/agentlint/agentlint/internal/constant"
@@ -56,9 +57,14 @@ func (m *machine) static(v constant.Value) value {
 	} else if v.IsSelf() {
 		return &instance{v.Fn.Class, map[string]value{}, v.Ref}
 	}
-	m.pending[v.Ref] = true
-	defer delete(m.pending, v.Ref)
-	found := m.likeliest(m.Definitions(v))
+	found, seen := m.statics[v]
+	if !seen {
+		m.pending[v.Ref] = true
+		found = m.likeliest(m.Definitions(v))
+		delete(m.pending, v.Ref)
+		m.statics[v] = found
+	}
+	found = fresh(found)
 	if isUnknown(found) {
 		for o := range m.Objects(v.Ref) {
 			if o.Kind == link.Instance {
@@ -67,6 +73,23 @@ func (m *machine) static(v constant.Value) value {
 		}
 	}
 	return found
+}
+
+// fresh copies what a run may change, such as a visitor or its list of errors.
+func fresh(v value) value {
+	switch v := v.(type) {
+	case *collection:
+		return copyOf(v.kind, v)
+	case *instance:
+		fields := maps.Clone(v.fields)
+		for name, field := range fields {
+			if c, is := field.(*collection); is {
+				fields[name] = copyOf(c.kind, c)
+			}
+		}
+		return &instance{v.Class, fields, v.self}
+	}
+	return v
 }
 
 // likeliest chooses among a value's definitions: a filled collection before an empty one, and that before None.
@@ -98,6 +121,10 @@ func (m *machine) defined(d constant.Value) value {
 		if v, ran := m.module(d.Fn).values[d.V]; ran {
 			return v
 		}
+	}
+	// What a function of the project computes from unknown arguments is not worth the time.
+	if c := d.Call(); c != nil && len(c.Edges) > 0 && (c.Edges[0].New == nil || m.depth > limit.Guesses) {
+		return setting
 	}
 	if op := d.Instr().Op; op == ir.Param || op == ir.Phi || m.Supplied(d.Ref) {
 		return setting
@@ -162,22 +189,43 @@ func (m *machine) fieldOf(o *instance, name string) (value, bool) {
 		return v, true
 	}
 	if o.self.Valid() && o.Method(name) == nil {
-		var definitions []constant.Value
-		for _, w := range m.Stores(o.self, name) {
-			if len(w.Below) == 0 && w.Kind == link.Assign && w.Init {
-				definitions = append(definitions, m.Definitions(constant.Of(w.At(w.Value)))...)
-			}
+		key := storedField{o.self, name}
+		if _, seen := m.stored[key]; !seen {
+			m.stored[key] = setting
+			m.stored[key] = m.initial(o.self, name)
 		}
-		if o.fields[name] = m.likeliest(definitions); len(definitions) > 0 && o.fields[name] != setting {
+		if v := m.stored[key]; v != unassigned {
+			o.fields[name] = fresh(v)
 			return o.fields[name], true
-		}
-		delete(o.fields, name)
-		for _, w := range m.Stores(o.self, name) {
-			if v := m.static(constant.Of(w.At(w.Value))); len(w.Below) == 0 && w.Kind == link.Assign && (isUnknown(v) || len(definitions) > 0) {
-				o.fields[name] = v
-				return v, true
-			}
 		}
 	}
 	return m.member(o, o.Class, o.MRO, name)
+}
+
+type storedField struct {
+	of   link.Ref
+	name string
+}
+
+const unassigned = foreign("")
+
+// initial returns what a field holds in an instance that was built out of sight.
+func (m *machine) initial(self link.Ref, name string) value {
+	var definitions []constant.Value
+	stores := m.Stores(self, name)
+	for _, w := range stores {
+		if len(w.Below) == 0 && w.Kind == link.Assign && w.Init {
+			definitions = append(definitions, m.Definitions(constant.Of(w.At(w.Value)))...)
+		}
+	}
+	if len(stores) == 0 {
+		return unassigned
+	}
+	if v := m.likeliest(definitions); !isUnknown(v) {
+		if fn, is := v.(*function); is && fn.Binding == link.Method {
+			return unassigned // a method under a second name, which member binds
+		}
+		return v
+	}
+	return m.static(constant.Of(stores[0].At(stores[0].Value)))
 }

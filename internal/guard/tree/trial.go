@@ -76,6 +76,7 @@ type trial struct {
 	*goal
 	wrapper  string // the form that the validator demands, with % for the expression
 	baseline string // a harmless text that it accepts
+	steps    int
 	results  map[probe]result
 }
 
@@ -86,9 +87,11 @@ type result struct {
 
 func (t *trial) once(p probe, fixed map[decision]bool) (*machine, Outcome) {
 	m, f := &machine{Judge: t.Judge, probe: p, fixed: fixed}, newFrame(t.fn, nil)
-	f.goal, t.met = t.goal, false
-	switch m.run(f, t.start); {
+	f.goal, t.met, m.lost = t.goal, false, t.steps > limit.TrialSteps
+	m.run(f, t.start)
+	switch t.steps += m.steps; {
 	case m.lost:
+		t.steps += limit.TrialSteps / limit.Alternatives
 		return m, Undecided
 	case t.met:
 		return m, Accepted
