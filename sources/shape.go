@@ -147,3 +147,22 @@ func (s *Set) decorator(r link.Ref) {
 		s.register(r.Arg(1), byShape, r)
 	}
 }
+
+// findHandlers recognises, in a Go project that has tools, the functions that only an adapter calls with decoded arguments.
+func (s *Set) findHandlers() {
+	if !slices.ContainsFunc(s.All, func(source *Source) bool { return source.Kind == ToolArgument }) {
+		return
+	}
+	for _, fn := range s.e.Funcs {
+		if fn.Module.File.Language != project.Go || len(fn.Callers) > 0 || s.tools[fn] != nil || len(fn.Results) != 2 || !vocabulary.HandlerName.In(fn.Name) {
+			continue
+		}
+		at := slices.IndexFunc(fn.Params, func(p ir.Parameter) bool { return vocabulary.Arguments.Is(p.Name) })
+		if at >= 0 && untypedMap.Match(fn.Module.File.Text[fn.Instrs[at].Span.End:]) {
+			s.addTool(fn, byShape, link.Ref{})
+			s.add(Source{link.Ref{Fn: fn, V: ir.Value(at)}, ToolArgument, fn.Params[at].Name, s.tools[fn], true})
+		}
+	}
+}
+
+var untypedMap = regexp.MustCompile(`^ map\[string\](any|interface\{\})`)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/agentlint/agentlint/internal/constant"
 	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/internal/model"
 	"github.com/agentlint/agentlint/internal/vocabulary"
@@ -71,6 +72,7 @@ func Find(e *constant.Evaluator) *Set {
 		s.parameters(fn)
 		s.values(fn)
 	}
+	s.findHandlers()
 	return s
 }
 
@@ -191,17 +193,24 @@ func (s *Set) values(fn *link.Func) {
 
 // chain spells the attributes and keys that lead to a value, ending with the root's own name.
 func chain(r link.Ref) string {
-	place := r.Place()
-	parts := []string{"_"}
-	if root := r.At(place.Root).Instr(); root.Op == ir.Param {
-		parts[0] = root.Name
-	}
-	for _, selector := range place.Path {
+	var parts []string
+	for range limit.NameSegments {
+		if in := r.Instr(); in.Op == ir.Phi && len(in.Args) == 2 && len(r.Arg(1).Instr().Args) == 0 && r.Arg(1).Instr().Op != ir.Param {
+			r = r.Arg(0) // x or {}
+		}
+		base, selector, ok := r.Step()
+		if !ok {
+			break
+		}
 		if selector[0] == 0 || ir.Position(selector) >= 0 || strings.ContainsAny(selector, "./") {
 			selector = "0"
 		}
-		parts = append(parts, selector)
+		r, parts = base, append(parts, selector)
 	}
+	if parts = append(parts, "_"); r.Instr().Op == ir.Param {
+		parts[len(parts)-1] = r.Instr().Name
+	}
+	slices.Reverse(parts)
 	return strings.Join(parts, ".")
 }
 

@@ -24,11 +24,10 @@ func (a *Analyzer) allowlists(f *pass.Flow) []*guard.Note {
 	notes := a.Guards.Notes(f.Facts, guard.Allowlist)
 	// The program alone was checked, and it matters only if the model supplies arguments too.
 	if f.Grammar == sinks.Argv && !f.Position.Many {
-		notes = a.Guards.Notes(f.Facts, guard.Allowlist, guard.OneOf)
-		if !slices.ContainsFunc(a.FlowsTo(f.Sink), func(other *pass.Flow) bool {
+		if slices.ContainsFunc(a.FlowsTo(f.Sink), func(other *pass.Flow) bool {
 			return other.IsList() && other.Source.Fn == f.Source.Fn && other.Cleared != sinks.Everything
 		}) {
-			return nil
+			notes = a.Guards.Notes(f.Facts, guard.Allowlist, guard.OneOf)
 		}
 	}
 	return ordered(notes)

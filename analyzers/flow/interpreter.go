@@ -13,6 +13,7 @@ import (
 	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/internal/model"
+	"github.com/agentlint/agentlint/internal/vocabulary"
 	"github.com/agentlint/agentlint/sinks"
 )
 
@@ -110,4 +111,35 @@ func (a *Analyzer) interpreted(f *pass.Flow, calls []*link.Call) {
 		}
 		a.Claim(f, c.Ref, found)
 	}
+}
+
+// loneVisitors finds a validating visitor that checks a call and never looks inside it, in a project
+// that runs the model's code. Such a validator is often switched on by a setting, far from the sink.
+func (a *Analyzer) loneVisitors() {
+	at := slices.IndexFunc(a.Flows, func(f *pass.Flow) bool { return f.Grammar.Family() == sinks.Python && f.Open != 0 && !f.IsWeak() })
+	for i := 0; at >= 0 && i < len(a.Classes); i++ {
+		class := a.Classes[i]
+		visit := class.Method("visit_Call")
+		if visit == nil || visit.Class != class || class.Method("visit") != nil || !slices.Contains(class.Outside, "ast.NodeVisitor") || !vocabulary.Switch.In(class.Name) || descends(visit, 2) ||
+			slices.ContainsFunc(a.Claims, func(c *pass.Claim) bool {
+				return strings.HasPrefix(c.Function, class.Name+".") && c.Span.File == class.Module.File
+			}) {
+			continue
+		}
+		a.Claim(nil, link.Ref{Fn: visit}, finding.Finding{
+			Rule: "ast-unchecked-callee", Message: "the validator does not look inside ast.Call, so a call among the arguments of another is not checked",
+			Label: "its children are not checked", Witness: "f(g())", Fix: fmt.Sprintf(treeFix, "call generic_visit after the check"),
+			Related: []finding.Step{{Span: a.Flows[at].Sink.Span(), Text: "the model's code runs here"}},
+		})
+	}
+}
+
+// descends reports whether a visitor's method may go on to a node's children, or refuses the node outright.
+func descends(fn *link.Func, depth int) bool {
+	for c := range fn.Calls() {
+		if strings.Contains(c.Name(), "visit") || c.Name() == "walk" || depth > 0 && len(c.Edges) == 1 && c.Edges[0].Fn != nil && len(c.Edges[0].Fn.Blocks) > 1 && descends(c.Edges[0].Fn, depth-1) {
+			return true
+		}
+	}
+	return len(fn.Blocks) <= 2
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentlint/agentlint/analyzers/rules"
 	"github.com/agentlint/agentlint/internal/constant"
 	"github.com/agentlint/agentlint/internal/finding"
 	"github.com/agentlint/agentlint/internal/guard"
@@ -108,6 +109,19 @@ func (f *Flow) Family() sinks.Grammar { return sinks.Grammar(f.Sink.Row.Grammar)
 // Standing returns the flow's claims that nothing has replaced.
 func (f *Flow) Standing() []*Claim {
 	return slices.DeleteFunc(slices.Clone(f.Claims), func(c *Claim) bool { return c.Withdrawn })
+}
+
+// WithdrawPlain withdraws the claims that blame no guard.
+func (f *Flow) WithdrawPlain() {
+	for _, c := range f.Claims {
+		c.Withdrawn = c.Withdrawn || c.IsPlain()
+	}
+}
+
+// IsPlain reports whether a claim is of a flow rule.
+func (c *Claim) IsPlain() bool {
+	rule, _ := rules.Lookup(c.Rule)
+	return rule.Kind == rules.Flow
 }
 
 // Claim records a finding at a value, with the confidence that its flow deserves unless it has its own.

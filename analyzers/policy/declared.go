@@ -9,6 +9,7 @@ import (
 	"github.com/agentlint/agentlint/internal/constant"
 	"github.com/agentlint/agentlint/internal/finding"
 	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/internal/project"
 	"github.com/agentlint/agentlint/internal/taint"
@@ -114,11 +115,15 @@ func (a *analyzer) declarations() {
 			switch {
 			case use.unknown:
 				continue
-			case len(use.enforcers) > 0:
+			case slices.ContainsFunc(use.enforcers, func(fn *link.Func) bool { return it.owner != nil || !a.isDead(fn, limit.Guesses) }):
 				if exposed = slices.DeleteFunc(exposed, func(f *pass.Flow) bool { return !a.isLaxBackend(f, use) }); len(exposed) == 0 {
 					continue
 				}
 				backend = exposed[0].Sink.Fn.Class.Name
+			case len(use.enforcers) > 0:
+				if exposed = slices.DeleteFunc(exposed, (*pass.Flow).IsWeak); len(exposed) == 0 {
+					continue
+				}
 			case len(exposed) == 0 && it.owner != nil && vocabulary.PolicyType.In(it.owner.Name):
 				exposed = candidates[:1]
 			case len(exposed) == 0:
@@ -248,6 +253,16 @@ func (a *analyzer) validators() {
 			break
 		}
 	}
+}
+
+// isDead reports whether no entry point can get to a function: only plain functions call it, and nothing calls those.
+func (a *analyzer) isDead(fn *link.Func, depth int) bool {
+	for _, e := range fn.Callers {
+		if depth == 0 || !a.isDead(e.Site.Fn, depth-1) {
+			return false
+		}
+	}
+	return fn.Parent != nil && fn.Parent.Parent == nil && fn.Class == nil && len(fn.Decorators) == 0 && a.Sources.Tool(fn) == nil && (len(fn.Callers) > 0 || !a.isMentioned(fn.ShortName()))
 }
 
 // isMentioned reports whether code uses a name, other than to import it.

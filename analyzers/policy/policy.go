@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/agentlint/agentlint/analyzers/pass"
-	"github.com/agentlint/agentlint/analyzers/rules"
 	"github.com/agentlint/agentlint/internal/constant"
 	"github.com/agentlint/agentlint/internal/finding"
 	"github.com/agentlint/agentlint/internal/guard"
@@ -49,22 +48,15 @@ func Run(p *pass.Pass) {
 
 // isOpen reports whether a flow is reported by its sink, with no guard to blame.
 func isOpen(f *pass.Flow) bool {
-	return slices.ContainsFunc(f.Standing(), func(c *pass.Claim) bool {
-		rule, _ := rules.Lookup(c.Rule)
-		return rule.Kind == rules.Flow && c.Confidence > finding.Low
-	})
+	return slices.ContainsFunc(f.Claims, func(c *pass.Claim) bool { return !c.Withdrawn && c.IsPlain() && c.Confidence > finding.Low })
 }
 
 // replace makes a claim that explains a flow, in place of the plain one.
 func (a *analyzer) replace(f *pass.Flow, at link.Ref, found finding.Finding) {
-	for _, c := range f.Standing() {
-		if rule, _ := rules.Lookup(c.Rule); rule.Kind == rules.Flow {
-			// Other states of the same source and sink are the same hole.
-			for _, other := range a.FlowsTo(f.Sink) {
-				for _, twin := range other.Claims {
-					twin.Withdrawn = twin.Withdrawn || twin.Rule == c.Rule && other.Source.Fn == f.Source.Fn
-				}
-			}
+	// Other states of the same source and sink are the same hole.
+	for _, other := range a.FlowsTo(f.Sink) {
+		if other.Source.Fn == f.Source.Fn || other.Source.Tool == nil && f.Source.Tool == nil {
+			other.WithdrawPlain()
 		}
 	}
 	a.Claim(f, at, found)
@@ -101,6 +93,8 @@ func (c check) name() string {
 	return ""
 }
 
+func (c check) asks() bool { return c.Call() != nil && guard.Asks(c.Call(), 2) }
+
 func (c check) title() string {
 	if c.name() == "" {
 		return "a check"
@@ -110,7 +104,7 @@ func (c check) title() string {
 
 // restricts reports whether a check is about harm, and not only about whether the input is well formed.
 func (a *analyzer) restricts(c check) bool {
-	if c.Facts.Marks&(guard.Contained|guard.Approved|guard.Resolved) != 0 || c.Call() != nil && guard.Asks(c.Call(), 2) {
+	if c.Facts.Marks&(guard.Contained|guard.Approved|guard.Resolved) != 0 || c.asks() {
 		return true
 	}
 	for _, note := range a.Guards.Notes(c.Facts, guard.OneOf, guard.Allowlist, guard.Denylist) {

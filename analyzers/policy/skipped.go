@@ -1,10 +1,7 @@
 package policy
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
-	"path"
 	"slices"
 
 	"github.com/agentlint/agentlint/analyzers/pass"
@@ -12,7 +9,6 @@ import (
 	"github.com/agentlint/agentlint/internal/guard"
 	"github.com/agentlint/agentlint/internal/ir"
 	"github.com/agentlint/agentlint/internal/link"
-	"github.com/agentlint/agentlint/internal/project"
 	"github.com/agentlint/agentlint/internal/vocabulary"
 	"github.com/agentlint/agentlint/sinks"
 	"github.com/agentlint/agentlint/sources"
@@ -53,122 +49,11 @@ func (a *analyzer) branches() {
 // protectsAnother reports whether a check makes harmless a flow of the same text to the same kind of sink.
 func (a *analyzer) protectsAnother(c check, open *pass.Flow, flows []*pass.Flow) bool {
 	return slices.ContainsFunc(flows, func(f *pass.Flow) bool {
-		return f.Source == open.Source && f.Family() == open.Family() && !isOpen(f) && !slices.ContainsFunc(f.Claims, func(c *pass.Claim) bool { return c.Withdrawn }) &&
-			slices.ContainsFunc(a.checksOf(f), func(other check) bool { return other.Ref == c.Ref && other.Standing == guard.Enforced })
+		return f.Source == open.Source && f.Family() == open.Family() && (c.asks() || len(f.Claims) == 0) &&
+			slices.ContainsFunc(a.checksOf(f), func(other check) bool {
+				return other.Ref == c.Ref && (other.Standing == guard.Enforced || c.asks() && c.Standing == guard.Elsewhere && other.Standing != guard.Elsewhere)
+			})
 	})
-}
-
-// A kin is the tools that a maintainer would expect to be guarded alike, for one kind of sink.
-type kin struct {
-	class  *link.Class
-	place  string
-	family sinks.Grammar
-}
-
-func kinOf(f *pass.Flow) kin {
-	tool := f.Source.Tool
-	switch {
-	case tool.Class == nil:
-		return kin{nil, tool.Module.File.Path, f.Family()}
-	case !vocabulary.RunMethod.Is(tool.ShortName()):
-		return kin{tool.Class, "", f.Family()}
-	case tool.Module.File.Language == project.Python && len(tool.Class.MRO) > 1:
-		return kin{tool.Class.MRO[1], "", f.Family()}
-	}
-	return kin{nil, path.Dir(tool.Module.File.Path), f.Family()}
-}
-
-// siblings finds tools that lack a guard which others of their kin pass.
-func (a *analyzer) siblings() {
-	var order []kin
-	groups := map[kin][]*pass.Flow{}
-	for _, f := range a.Flows {
-		if f.Source.Tool != nil {
-			if groups[kinOf(f)] = append(groups[kinOf(f)], f); len(groups[kinOf(f)]) == 1 {
-				order = append(order, kinOf(f))
-			}
-		}
-	}
-	for _, key := range order {
-		if slices.ContainsFunc(groups[key], isOpen) {
-			a.compare(groups[key])
-		}
-	}
-}
-
-// gates returns the named guards that a flow passes, with the ones that those call.
-func (a *analyzer) gates(f *pass.Flow) map[string]check {
-	gates := map[string]check{}
-	for _, c := range a.checksOf(f) {
-		if c.name() == "" || c.Standing == guard.Elsewhere || !a.restricts(c) {
-			continue
-		}
-		gates[c.name()] = c
-		for _, e := range c.Call().Edges {
-			if e.Fn == nil {
-				continue
-			}
-			for inner := range e.Fn.Calls() {
-				if _, has := gates[inner.Name()]; !has && len(inner.Edges) > 0 && vocabulary.Validator.In(inner.Name()) {
-					gates[inner.Name()] = check{guard.Check{Ref: inner.Ref}, c.exit}
-				}
-			}
-		}
-	}
-	return gates
-}
-
-func (a *analyzer) compare(flows []*pass.Flow) {
-	passers, passed := map[string][]finding.Step{}, map[*sources.Tool]map[string]check{}
-	var open []*sources.Tool
-	for _, f := range flows {
-		tool := f.Source.Tool
-		if passed[tool] == nil {
-			passed[tool] = map[string]check{}
-		}
-		for name, c := range a.gates(f) {
-			if _, has := passed[tool][name]; !has && c.Standing == guard.Enforced {
-				passers[name] = append(passers[name], finding.Step{Span: c.Span(), Text: fmt.Sprintf("`%s` checks here", tool.Title())})
-			}
-			passed[tool][name] = c
-		}
-	}
-	for _, f := range flows {
-		if isOpen(f) && len(passed[f.Source.Tool]) == 0 && !slices.Contains(open, f.Source.Tool) {
-			open = append(open, f.Source.Tool)
-		}
-	}
-	names := slices.SortedFunc(maps.Keys(passers), func(x, y string) int { return cmp.Or(len(passers[y])-len(passers[x]), cmp.Compare(x, y)) })
-	if len(names) == 0 || len(passers[names[0]]) < min(2, len(open)) {
-		return
-	}
-	reported := map[*sources.Tool]link.Ref{}
-	for _, f := range flows {
-		tool := f.Source.Tool
-		if !isOpen(f) || !slices.Contains(open, tool) {
-			continue
-		}
-		if !reported[tool].Valid() {
-			reported[tool] = a.exitOf(f)
-		}
-		a.replace(f, reported[tool], finding.Finding{
-			Rule: "skipped-guard", Message: fmt.Sprintf("`%s` gets to %s without `%s`, which its siblings pass", tool.Title(), f.Sink.Name, names[0]),
-			Related: passers[names[0]][:min(len(passers[names[0]]), shownSiblings)], Fix: "Make the same check here, or move it to code that every tool goes through.",
-		})
-	}
-}
-
-const shownSiblings = 4
-
-// exitOf returns the last instruction in a flow's tool that the text passes.
-func (a *analyzer) exitOf(f *pass.Flow) link.Ref {
-	at := f.Source.Ref
-	for _, stop := range a.Route(f).Stops {
-		if stop.Fn == f.Source.Fn {
-			at = stop.At(stop.Exit)
-		}
-	}
-	return at
 }
 
 // registrations finds a tool that writes files, and is registered outside the read-only flag that gates others.
@@ -194,7 +79,7 @@ func (a *analyzer) registrations() {
 	for _, tool := range free {
 		fn := tool.Registered.Fn
 		if len(gated[fn]) > 0 && !slices.ContainsFunc(tool.Instrs, func(in ir.Instr) bool { return in.Op != ir.Const && vocabulary.Restriction.In(in.Name) }) {
-			a.replace(writes[tool], a.exitOf(writes[tool]), finding.Finding{
+			a.replace(writes[tool], a.exitOf(writes[tool], tool.Module), finding.Finding{
 				Rule: "skipped-guard", Message: fmt.Sprintf("`%s` changes files, but is registered whatever `%s` says", tool.Title(), flags[fn]),
 				Related: gated[fn][:min(len(gated[fn]), shownSiblings)], Fix: "Register it under the same flag as the other tools that write.",
 			})

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/agentlint/agentlint/analyzers/pass"
-	"github.com/agentlint/agentlint/analyzers/rules"
 	"github.com/agentlint/agentlint/internal/finding"
 	"github.com/agentlint/agentlint/internal/guard"
 	"github.com/agentlint/agentlint/internal/project"
@@ -19,7 +18,7 @@ var verdicts = []string{"sound", "not-understood", "broken", "absent"}
 func verdict(p *pass.Pass, f *pass.Flow) string {
 	claims := f.Standing()
 	for _, c := range claims {
-		if rule, _ := rules.Lookup(c.Rule); rule.Kind == rules.Guard && c.Rule != "skipped-guard" {
+		if !c.IsPlain() && c.Rule != "skipped-guard" {
 			return "broken"
 		}
 	}

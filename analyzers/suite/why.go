@@ -59,6 +59,8 @@ func conclude(f *pass.Flow) string {
 	case len(f.Standing()) > 0:
 		c := f.Standing()[0]
 		return fmt.Sprintf("Reported as %s at %s:%d, with %s confidence.", c.Rule, c.Span.File.Path, c.Span.From().Line, c.Confidence)
+	case len(f.Claims) > 0:
+		return "Reported by another finding, which explains it better."
 	case f.Open == 0:
 		return "Not reported: a check, an encoder or its position makes the text harmless."
 	case f.IsWeak():

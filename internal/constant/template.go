@@ -33,10 +33,10 @@ const (
 func (e *Evaluator) Template(v Value) []Piece {
 	in, c := v.Instr(), v.Call()
 	switch op := v.Op(); {
-	case in.Op == ir.Concat, op == model.Concat:
+	case in.Op == ir.Concat, op == model.Concat, op == model.WriteAll:
 		parts := in.Args
-		if op == model.Concat {
-			parts = parts[1:]
+		if in.Op == ir.Call {
+			parts = parts[min(len(c.Row.Args), len(parts)):]
 		}
 		pieces := make([]Piece, len(parts))
 		for i, arg := range parts {

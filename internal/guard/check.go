@@ -73,28 +73,35 @@ func (p *pass) proves(r link.Ref) (facts Facts, isCheck bool) {
 func (p *pass) stand(c Check, point ir.Value) Check {
 	if !p.fn.Flow().Precedes(c.V, point) {
 		c.Standing = Elsewhere
+	} else if c.Switch = p.switchedOff(c.Instr().Block); c.Switch.Valid() && !p.fn.Flow().AlwaysPrecedes(c.V, point) {
+		c.Standing = Off
 	} else if c.Why = p.dropped(c.Ref, point); c.Why != "" {
 		c.Standing = Dropped
-	} else if p.avoids(c.V, point, false) {
+	} else if p.avoids(c.V, point) {
 		c.Standing = Bypassed
-	} else if p.avoids(c.V, point, true) {
-		c.Standing = Off
-		for _, block := range p.fn.Flow().Order {
-			if p.switches[block].off && p.fn.Flow().Dominates(block, c.Instr().Block) {
-				c.Switch = Setting(c.At(p.fn.Terminator(block).Args[0]))
-			}
-		}
 	}
 	return c
 }
 
+// switchedOff returns the setting whose default keeps a block from running, if there is one.
+func (p *pass) switchedOff(block int32) link.Ref {
+	for ; block > 0; block = p.fn.Flow().Idom[block] {
+		if preds := p.fn.Blocks[block].Preds; len(preds) == 1 && p.fn.Terminator(preds[0]).Op == ir.If {
+			condition := p.value(p.fn.Terminator(preds[0]).Args[0])
+			if on, known := p.Truth(condition); known && on != (block == p.fn.Blocks[preds[0]].Succs[0]) {
+				return condition.Ref
+			}
+		}
+	}
+	return link.Ref{}
+}
+
 // avoids reports whether a way leads to a point without passing a check, or anything that stands in for it.
-func (p *pass) avoids(check, point ir.Value, switchedOff bool) bool {
+func (p *pass) avoids(check, point ir.Value) bool {
 	block := p.fn.Instrs[check].Block
 	return p.reaches(0, point, block, func(from, to int32) bool {
-		t, isSwitch := p.switches[from]
-		if isSwitch && to == t.skip {
-			return t.off && switchedOff
+		if t, isSwitch := p.switches[from]; isSwitch && to == t.skip {
+			return false
 		}
 		if p.isLoop(from) && to == p.fn.Blocks[from].Succs[1] && p.fn.Flow().Dominates(p.fn.Blocks[from].Succs[0], block) {
 			return false
@@ -148,7 +155,7 @@ func (p *pass) dropped(check link.Ref, point ir.Value) string {
 					return ""
 				}
 				why = "its verdict is only logged"
-			case r.Op() == model.Log:
+			case r.Op() == model.Log || r.Instr().Op == ir.Call && p.feedsLog(user):
 				why = "its verdict is only logged"
 			case r.Instr().Op == ir.Compute, r.Instr().Op == ir.Extract, r.Instr().Op == ir.Load:
 				work = append(work, user)
@@ -177,13 +184,19 @@ func (p *pass) onlyLogs(branch int32, point ir.Value, check int32) bool {
 				continue
 			}
 			for v, in := range p.fn.Code(block) {
-				if op := p.root.At(v).Op(); in.Op == ir.Call && op != model.Log && op != model.Text && op != model.Printf || in.Op == ir.Store || in.Op == ir.SetCell || in.Op == ir.If {
+				if op := p.root.At(v).Op(); in.Op == ir.Call && op != model.Log && !p.feedsLog(v) || in.Op == ir.Store || in.Op == ir.SetCell || in.Op == ir.If {
 					return false
 				}
 			}
 		}
 	}
 	return true
+}
+
+// feedsLog reports whether a value is computed only to be logged.
+func (p *pass) feedsLog(v ir.Value) bool {
+	users := p.fn.Uses(v)
+	return len(users) == 1 && (p.root.At(users[0]).Op() == model.Log || p.fn.Instrs[users[0]].Op == ir.Concat && p.feedsLog(users[0]))
 }
 
 // givesNothing reports whether a callee has no verdict to drop, so that it can only refuse by raising.

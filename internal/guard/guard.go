@@ -126,6 +126,7 @@ type pass struct {
 	effects  map[ir.Value]Facts // what a call proves by returning
 	tests    map[question]Facts
 	open     map[question]Facts // the answers being worked out, which a loop can ask for again
+	lifts    map[lifted]Facts
 	lifting  map[ir.Value]bool
 	switches map[int32]toggle
 	parses   []ir.Value // the calls that parse it as Python

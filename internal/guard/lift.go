@@ -6,6 +6,7 @@ import (
 
 	"github.com/agentlint/agentlint/internal/constant"
 	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/internal/model"
 	"github.com/agentlint/agentlint/sinks"
@@ -22,8 +23,24 @@ func (p *pass) lift(r link.Ref, selector string, f Facts) Facts {
 	case p.relation[r.V] == itself:
 		return p.narrow(f, selector)
 	}
-	p.lifting[r.V] = true
-	defer delete(p.lifting, r.V)
+	key := lifted{r.V, selector, f}
+	facts, seen := p.lifts[key]
+	if !seen && len(p.lifting) < limit.Members {
+		p.lifting[r.V] = true
+		facts = p.liftStep(r, selector, f)
+		delete(p.lifting, r.V)
+		p.lifts[key] = facts
+	}
+	return facts
+}
+
+type lifted struct {
+	v        ir.Value
+	selector string
+	facts    Facts
+}
+
+func (p *pass) liftStep(r link.Ref, selector string, f Facts) Facts {
 	in, c := r.Instr(), r.Call()
 	if part := Part(r, selector); selector != "" && part.Valid() && in.Name != ir.List {
 		return p.lift(part, "", f)

@@ -267,7 +267,7 @@ func (p *pass) enter(e *link.Edge, visit func(callee *pass, back func(Facts) Fac
 			visit(p.pass(s), back)
 		}
 	}
-	lifted := func(r link.Ref, marks Mark) func(Facts) Facts {
+	back := func(r link.Ref, marks Mark) func(Facts) Facts {
 		return func(f Facts) Facts {
 			if f.Unreachable() || !f.says() {
 				return f
@@ -289,15 +289,15 @@ func (p *pass) enter(e *link.Edge, visit func(callee *pass, back func(Facts) Fac
 				}
 			case !p.derives(r):
 			case arg.From == ir.Each && each:
-				try(param, nil, lifted(r, every))
+				try(param, nil, back(r, every))
 			case arg.From != "":
 			case arg.Into != "":
-				try(param, nil, lifted(r, 0))
+				try(param, nil, back(r, 0))
 			default:
-				try(param, nil, lifted(r, 0))
+				try(param, nil, back(r, 0))
 				for _, key := range r.Fn.Keys(r.V) {
 					if op := r.Instr().Op; (op == ir.Make || op == ir.Call) && key != "" && p.derives(Part(r, key)) {
-						try(param, []string{key}, lifted(Part(r, key), 0))
+						try(param, []string{key}, back(Part(r, key), 0))
 					}
 				}
 			}
@@ -306,7 +306,7 @@ func (p *pass) enter(e *link.Edge, visit func(callee *pass, back func(Facts) Fac
 	for _, capture := range p.cells {
 		cell := p.fn.Instrs[capture].Aux
 		if at := slices.IndexFunc(e.Fn.Instrs, func(in ir.Instr) bool { return in.Op == ir.Cell && in.Aux == cell }); e.Fn.Parent == p.fn && at >= 0 {
-			try(ir.Value(at), nil, lifted(p.root.At(capture).Arg(0), 0))
+			try(ir.Value(at), nil, back(p.root.At(capture).Arg(0), 0))
 		}
 	}
 }

@@ -18,6 +18,7 @@ func (p *pass) solve() {
 	p.entry = slices.Repeat([]Facts{impossible}, len(p.fn.Blocks))
 	p.entry[0] = Facts{}
 	p.effects, p.tests, p.open, p.lifting = map[ir.Value]Facts{}, map[question]Facts{}, map[question]Facts{}, map[ir.Value]bool{}
+	p.lifts = map[lifted]Facts{}
 	for c := range p.fn.Calls() {
 		if f := p.effect(c); f != (Facts{}) {
 			p.effects[c.V] = f
@@ -205,7 +206,6 @@ func (p *pass) lookUps() {
 type toggle struct {
 	skip int32 // the other side
 	rank rank  // unreachable if the default takes the checks, ordinary if it skips them
-	off  bool  // the default skips them
 }
 
 func (p *pass) findSwitches() {
@@ -253,7 +253,7 @@ func (p *pass) addSwitch(block, skip int32, checksWhen bool, tests []ir.Value) {
 	definitions := p.Definitions(condition)
 	switch on, known := p.Truth(condition); {
 	case known && definitions[0].Fn.Is(definitions[0].V, ir.Bool):
-		if t.off = on != checksWhen; !t.off {
+		if on == checksWhen {
 			t.rank = unreachable
 		}
 	case slices.ContainsFunc(p.Definitions(condition.With(setting)), func(d constant.Value) bool { return p.Supplied(d.At(d.Place().Root)) }):

@@ -37,7 +37,7 @@ const (
 	// forgets who called whom, so longer chains join unrelated parts of a framework.
 	Jumps = 2
 	// FarQueries is how often one value is followed deep in a record, or behind shared fields.
-	FarQueries = 4
+	FarQueries = 6
 	// Summaries is how many questions about records one function is asked.
 	Summaries = 12
 	// Prefix is how much of a template's text is kept to place a hole in it.

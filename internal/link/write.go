@@ -140,7 +140,7 @@ func (p *Program) callWrites(c *Call) {
 		fn.addWrite(c.V, c.Operand(0), SelectorOf(c.Operand(1)), c.Operand(2), Add)
 	case model.Write:
 		fn.addWrite(c.V, c.Operand(0), "", c.Operand(1), Emit)
-	case model.WritePrint:
+	case model.WritePrint, model.WriteAll:
 		fn.addWrite(c.V, c.Operand(0), "", c.Ref, Emit) // the call stands for its formatted text
 	case model.DecodeInto:
 		fn.addWrite(c.V, c.Operand(0), "", c.Operand(1), Fill)

@@ -37,6 +37,7 @@ const (
 	Put        Op = "put"         // container, key, value
 	Write      Op = "write"       // buffer, text
 	WritePrint Op = "write-print" // buffer, template with % verbs, then the later arguments
+	WriteAll   Op = "write-all"   // buffer, text...
 	DecodeInto Op = "decode-into" // target, text
 )
 
@@ -103,7 +104,7 @@ const (
 
 var ops = []Op{
 	None, Same, Text, TrimLeft, Part, Replace, Split, ShellSplit, Join, Concat, Format, Printf, Get, GetAttr, Element, Items, Keys, Values,
-	Enumerate, Zip, Record, Field, Append, Extend, Put, Write, WritePrint, DecodeInto, PathJoin, PathClean, PathResolve,
+	Enumerate, Zip, Record, Field, Append, Extend, Put, Write, WritePrint, WriteAll, DecodeInto, PathJoin, PathClean, PathResolve,
 	PathBase, PathParents, PathParts, PathRelative, PathUnder, PathCommon, URLParse, URLHost, ShellQuote, ShellJoin, Repr,
 	Encode, Equal, HasPrefix, HasSuffix, Contains, ContainsAny, Index, AnyOf, Alphabet, RegexCompile, RegexTest,
 	RegexSplit, RegexReplace, GlobMatch, IsWithin, IsLocal, IsAbsolute, IsInstance, Number, AddressTest, Constant,

@@ -73,7 +73,7 @@ func (s *Search) parameter(n *node) {
 	called := false
 	for _, e := range n.Fn.Callers {
 		if !slices.Contains(s.wrappersOf(n.Fn), e) {
-			called = called || !e.Guessed && e.Site.Fn != n.Fn
+			called = called || !e.Guessed && e.Site.Fn != n.Fn && e.Site.Fn.Parent != nil // a module's own body only shows how to use it
 			s.caller(m, e)
 		}
 	}

@@ -234,7 +234,7 @@ func (s *Search) Chooses(r link.Ref) bool {
 	sink := &sinks.Sink{Ref: r, Operands: []sinks.Operand{{Argument: link.Argument{V: r.V}, Context: sinks.Context{Grammar: sinks.Path}, Switch: ir.NoValue}}}
 	s.Run(sink)
 	for _, h := range s.Hits(sink) {
-		if h.Source.Kind == sources.ToolArgument && h.Position.Whole && !h.Vague && !h.Sound {
+		if h.Source.Kind == sources.ToolArgument && h.Position.Whole && !h.Vague && !h.Sound && h.jumps == 0 {
 			return true
 		}
 	}

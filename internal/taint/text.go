@@ -112,7 +112,7 @@ func (s *Search) library(n *node, c *link.Call) {
 		s.joinPath(n, c.Operands(), c.Row.Value != "")
 	case model.Join, model.ShellJoin:
 		s.join(n, c)
-	case model.Concat, model.Format, model.Printf, model.WritePrint:
+	case model.Concat, model.Format, model.Printf, model.WritePrint, model.WriteAll:
 		s.format(n, c)
 	case model.Put:
 		s.step(n, first).with(s.push(link.SelectorOf(c.Operand(1)), n.path)).follow()

@@ -119,5 +119,7 @@ var (
 	Description    = term(`(get |tool )?(description|desc)`)
 	Schema         = term(`(get |tool )?((input|args?|arguments?|params?|parameters?|json) schema|schema|parameters|inputs|definition|declaration|info|spec)`)
 	Handler        = term(`(tool )?(handler|handle|fn|func|function|callable|callback|execute|executor|exec|run|call|invoke|impl|implementation|coroutine|entrypoint)( (fn|func))?`)
+	HandlerName    = term(`handle|handler`)
+	Arguments      = term(`args|arguments|params|parameters`)
 	Register       = term(`register|add|new|define|create|make|wrap`)
 )

@@ -279,6 +279,7 @@ func (m *machine) collectionMethod(at link.Ref, c *collection, name string, args
 		c.add(args[0])
 	case "extend", "update":
 		c.extend(args[0])
+		m.steps += len(c.items)
 	case "copy", "keys":
 		return copyOf(c.kind, c), true
 	case "values":

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/internal/model"
 )
@@ -145,6 +146,7 @@ func (m *machine) concat(args []value) value {
 		for _, arg := range args {
 			all.extend(arg)
 		}
+		m.steps += len(all.items)
 		return all
 	}
 	text, sum, numbers := "", 0, true
@@ -161,7 +163,7 @@ func (m *machine) concat(args []value) value {
 			return m.vague(args...)
 		}
 	}
-	if numbers {
+	if m.steps += len(text) / limit.Alternatives; numbers {
 		return sum
 	}
 	return text

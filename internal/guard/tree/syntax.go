@@ -106,7 +106,7 @@ func convert(v reflect.Value) value {
 	case *ast.Str:
 		return constant.set("value", string(old.S)).set("kind", nil)
 	case *ast.NameConstant:
-		return constant.set("value", map[string]value{"True": true, "False": false}[fmt.Sprint(old.Value)]).set("kind", nil)
+		return constant.set("value", map[py.Object]value{py.True: true, py.False: false}[old.Value]).set("kind", nil)
 	case *ast.Index:
 		return convert(reflect.ValueOf(old.Value))
 	case ast.Identifier:

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/link"
 )
 
@@ -135,7 +136,10 @@ func (c *collection) extend(other value) {
 		c.open = true
 		return
 	}
-	c.open = c.open || more.open
+	if c.open = c.open || more.open; len(c.items) > limit.ProbeSteps {
+		c.open = true
+		return
+	}
 	for i, item := range slices.Clone(more.items) {
 		if c.kind != ir.Dict {
 			c.add(item)
@@ -194,13 +198,15 @@ func typeOf(v value) value {
 // isInstance answers as isinstance does, or with an unknown.
 func isInstance(v, of value) value {
 	switch of := of.(type) {
+	case unknown:
+		return of
 	case *collection:
 		var answer value = false
 		for _, member := range of.items {
 			if is := isInstance(v, member); is == true {
 				return true
 			} else if is != false || of.open {
-				answer = suspect
+				answer = setting
 			}
 		}
 		return answer

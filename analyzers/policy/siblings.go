@@ -1,0 +1,152 @@
+package policy
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/agentlint/agentlint/analyzers/pass"
+	"github.com/agentlint/agentlint/internal/finding"
+	"github.com/agentlint/agentlint/internal/guard"
+	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/link"
+	"github.com/agentlint/agentlint/internal/project"
+	"github.com/agentlint/agentlint/internal/taint"
+	"github.com/agentlint/agentlint/internal/vocabulary"
+	"github.com/agentlint/agentlint/sinks"
+	"github.com/agentlint/agentlint/sources"
+)
+
+// A kin is the tools that a maintainer would expect to be guarded alike, for one kind of sink.
+type kin struct {
+	class  *link.Class
+	place  string
+	family sinks.Grammar
+}
+
+func kinOf(f *pass.Flow) kin {
+	tool := f.Source.Tool
+	switch {
+	case tool.Class == nil:
+		return kin{nil, tool.Module.File.Path, f.Family()}
+	case !vocabulary.RunMethod.Is(tool.ShortName()):
+		return kin{tool.Class, "", f.Family()}
+	case tool.Module.File.Language == project.Python && len(tool.Class.MRO) > 1:
+		return kin{tool.Class.MRO[1], "", f.Family()}
+	}
+	return kin{nil, path.Dir(tool.Module.File.Path), f.Family()}
+}
+
+// siblings finds tools that lack a guard which others of their kin pass.
+func (a *analyzer) siblings() {
+	var order []kin
+	groups := map[kin][]*pass.Flow{}
+	for _, f := range a.Flows {
+		if f.Source.Tool != nil {
+			if groups[kinOf(f)] = append(groups[kinOf(f)], f); len(groups[kinOf(f)]) == 1 {
+				order = append(order, kinOf(f))
+			}
+		}
+	}
+	for _, key := range order {
+		if slices.ContainsFunc(groups[key], isExposed) && slices.ContainsFunc(groups[key], func(f *pass.Flow) bool { return f.Source.Tool != groups[key][0].Source.Tool }) {
+			a.compare(groups[key])
+		}
+	}
+}
+
+// isExposed reports whether a flow is reported, or would be if nobody were asked.
+func isExposed(f *pass.Flow) bool {
+	return isOpen(f) || f.Open != 0 && len(f.Claims) == 0 && f.Marks == guard.Approved
+}
+
+// A gate is a guard with a name: that of its function, or of its list.
+type gate struct {
+	check
+	name string
+	tool *sources.Tool
+}
+
+// gates returns the guards against a flow's kind of harm that it passes. Approvals are left out: tools differ in those on purpose.
+func (a *analyzer) gates(f *pass.Flow) (gates []gate) {
+	for _, c := range a.checksOf(f) {
+		name := c.name()
+		for _, note := range a.Guards.Notes(c.Facts) {
+			if name == "" && (vocabulary.Allows.In(note.List) || vocabulary.Denies.In(note.List)) {
+				name = note.List
+			}
+		}
+		if name != "" && c.Standing != guard.Elsewhere && !c.asks() && a.restricts(c) && (f.Family() == sinks.Path || !vocabulary.Files.In(name)) {
+			gates = append(gates, gate{c, name, f.Source.Tool})
+		}
+	}
+	return gates
+}
+
+func (a *analyzer) compare(flows []*pass.Flow) {
+	var passers []gate // the first gate of each tool
+	passed := map[*sources.Tool][]gate{}
+	for _, f := range flows {
+		gates := a.gates(f)
+		if len(gates) > 0 && len(passed[f.Source.Tool]) == 0 {
+			passers = append(passers, gates[0])
+		}
+		passed[f.Source.Tool] = append(passed[f.Source.Tool], gates...)
+	}
+	// Where most tools check in their own bodies, a check further down does not stand in for that.
+	own := slices.DeleteFunc(slices.Clone(passers), func(g gate) bool { return g.Fn != g.tool.Func })
+	skips := func(f *pass.Flow) bool {
+		if len(own) > shownSiblings && f.Open != 0 && f.Source.Name == guarded(own) {
+			return !slices.ContainsFunc(passed[f.Source.Tool], func(g gate) bool { return g.Fn == g.tool.Func || g.name == own[0].name })
+		}
+		return isExposed(f) && len(passed[f.Source.Tool]) == 0
+	}
+	exposed := slices.DeleteFunc(slices.Clone(flows), func(f *pass.Flow) bool { return !skips(f) })
+	if len(own) > shownSiblings {
+		passers = own
+	}
+	if len(passers) == 0 || len(passers) == 1 && slices.ContainsFunc(exposed, func(f *pass.Flow) bool { return f.Source.Tool != exposed[0].Source.Tool }) {
+		return
+	}
+	var related []finding.Step
+	for _, g := range passers[:min(len(passers), shownSiblings)] {
+		related = append(related, finding.Step{Span: g.Span(), Text: fmt.Sprintf("`%s` checks here", g.tool.Title())})
+	}
+	reported := map[*sources.Tool]link.Ref{}
+	for _, f := range exposed {
+		tool := f.Source.Tool
+		if !reported[tool].Valid() {
+			reported[tool] = a.exitOf(f, passers[0].exit.Fn.Module)
+		}
+		a.replace(f, reported[tool], finding.Finding{
+			Rule: "skipped-guard", Message: fmt.Sprintf("`%s` gets to %s without a check such as `%s`, which its siblings pass", tool.Title(), f.Sink.Name, passers[0].name),
+			Related: related, Fix: "Make the same check here, or move it to code that every tool goes through.",
+		})
+	}
+}
+
+// guarded names a parameter that some gates check.
+func guarded(gates []gate) string {
+	for _, arg := range gates[0].Instr().Args {
+		if r := gates[0].At(arg); r.Instr().Op == ir.Param && !r.IsSelf() {
+			return r.Instr().Name
+		}
+	}
+	return ""
+}
+
+const shownSiblings = 3
+
+// exitOf returns where a flow's text leaves the first function that it passes in the file where siblings check, or else its tool.
+func (a *analyzer) exitOf(f *pass.Flow, file *link.Module) link.Ref {
+	stops, fn, at := a.Route(f).Stops, f.Source.Fn, f.Source.Ref
+	if i := slices.IndexFunc(stops, func(stop taint.Stop) bool { return stop.Fn.Module == file && stop.Fn.Instrs[stop.Exit].Op != ir.Return }); i >= 0 {
+		fn = stops[i].Fn
+	}
+	for _, stop := range stops {
+		if stop.Fn == fn {
+			at = stop.At(stop.Exit)
+		}
+	}
+	return at
+}
