@@ -17,10 +17,10 @@ const (
 )
 
 var (
-	spellable    = strings.NewReplacer(constant.Unknown, placeholder, constant.EndOfWord, " ", "\x1e", " ")
-	pipedToShell = regexp.MustCompile(`^[^|;&\n]*\|\s*(ba|da|z)?sh\s*($|[;&|\n])`)
-	arithmetic   = []string{"-eq", "-ne", "-lt", "-le", "-gt", "-ge"}
-	heredoc      = regexp.MustCompile(`<<-?\s*['"]?(\w+)`)
+	spellable      = strings.NewReplacer(constant.Unknown, placeholder, constant.EndOfWord, " ", "\x1e", " ")
+	pipedToShell   = regexp.MustCompile(`^[^|;&\n]*\|\s*(ba|da|z)?sh\s*($|[;&|\n])`)
+	arithmeticTest = regexp.MustCompile(`\[\[[^\]]* -(eq|ne|lt|le|gt|ge) $`)
+	heredoc        = regexp.MustCompile(`<<-?\s*['"]?(\w+)`)
 )
 
 // PipesToShell reports whether the text after a hole gives the command's output to another shell.
@@ -46,8 +46,6 @@ func (r *Reader) readShell(p *Position) {
 			}
 		case *syntax.SglQuoted:
 			p.Quote, isWord = "'", isWord && !node.Dollar
-		case *syntax.BinaryTest:
-			isWord = isWord && !slices.Contains(arithmetic, node.Op.String())
 		case *syntax.DblQuoted:
 			p.Quote = `"`
 		case *syntax.Comment:
@@ -90,7 +88,7 @@ func (r *Reader) readShell(p *Position) {
 	switch {
 	case inBackticks:
 		p.Escapes |= Backtick // no quote hides one
-	case !isWord || strings.HasSuffix(p.Prefix, `\`):
+	case !isWord || arithmeticTest.MatchString(p.Prefix) || strings.HasSuffix(p.Prefix, `\`):
 	case isFile && !p.Remote && p.Outer == "":
 		p.Word = r.Position(Context{Grammar: Path}.After(partial))
 	default:

@@ -28,6 +28,8 @@ func (s *Set) findByShape() {
 		for v := range fn.Instrs {
 			if op := fn.Instrs[v].Op; op == ir.Call || op == ir.Make {
 				s.specification(link.Ref{Fn: fn, V: ir.Value(v)})
+			} else if r := (link.Ref{Fn: fn, V: ir.Value(v)}); op == ir.SetGlobal && r.Arg(0).Instr().Op == ir.Make && vocabulary.ToolList.Ends(r.Instr().Name) {
+				s.register(r.Arg(0), byShape, r)
 			}
 		}
 	}
@@ -58,6 +60,8 @@ func isToolClass(c *link.Class) bool {
 	switch {
 	case named:
 		return described || hasSchema || housed && len(c.MRO)+len(c.Outside) > 1 || len(c.Subs) > 0 && housed
+	case hasSchema && vocabulary.ActionType.Ends(c.Name):
+		return true
 	case described && hasSchema:
 		return !vocabulary.NotATool.Ends(c.MRO[len(c.MRO)-1].Name)
 	}

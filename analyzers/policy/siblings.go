@@ -65,6 +65,7 @@ type gate struct {
 	check
 	name string
 	tool *sources.Tool
+	sink *sinks.Sink
 }
 
 // gates returns the guards against a flow's kind of harm that it passes. Approvals are left out: tools differ in those on purpose.
@@ -76,8 +77,11 @@ func (a *analyzer) gates(f *pass.Flow) (gates []gate) {
 				name = note.List
 			}
 		}
-		if name != "" && c.Standing != guard.Elsewhere && !c.asks() && a.restricts(c) && (f.Family() == sinks.Path || !vocabulary.Files.In(name)) {
-			gates = append(gates, gate{c, name, f.Source.Tool})
+		if name == "" && c.Facts.Marks&guard.Contained != 0 && c.Fn != f.Source.Fn {
+			name = c.Fn.ShortName()
+		}
+		if name != "" && c.Standing != guard.Elsewhere && !vocabulary.Consent.In(name) && a.restricts(c) && (f.Family() == sinks.Path || !vocabulary.Files.In(name)) {
+			gates = append(gates, gate{c, name, f.Source.Tool, f.Sink})
 		}
 	}
 	return gates
@@ -105,7 +109,11 @@ func (a *analyzer) compare(flows []*pass.Flow) {
 	if len(own) > shownSiblings {
 		passers = own
 	}
-	if len(passers) == 0 || len(passers) == 1 && slices.ContainsFunc(exposed, func(f *pass.Flow) bool { return f.Source.Tool != exposed[0].Source.Tool }) {
+	// One tool that checks sets no rule for many that do not, unless they share its sink.
+	if len(passers) == 1 && slices.ContainsFunc(exposed, func(f *pass.Flow) bool { return f.Source.Tool != exposed[0].Source.Tool }) {
+		exposed = slices.DeleteFunc(exposed, func(f *pass.Flow) bool { return f.Sink != passers[0].sink })
+	}
+	if len(passers) == 0 {
 		return
 	}
 	var related []finding.Step

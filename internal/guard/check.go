@@ -60,19 +60,26 @@ func (p *pass) proves(r link.Ref) (facts Facts, isCheck bool) {
 	if op := r.Instr().Op; !asks && (op != ir.Call && op != ir.Compute || !p.derives(r) || p.relation[r.V] == itself) {
 		return facts, false
 	}
+	named := c != nil && c.Row == nil && c.Instr().Flags&ir.Literal == 0 && (vocabulary.Validator.In(c.Name()) || vocabulary.Protection.In(c.Name()))
 	facts = p.effects[r.V]
 	for _, q := range verdicts {
-		if f := p.test(q.of(r.V)); p.checks(f) && !f.Unreachable() || f.Marks&Contained != 0 && f != harmless {
+		// Whatever a branch depends on has been read. Only its name suggests that another call is a check.
+		f := p.tests[q.of(r.V)]
+		if named || c != nil && len(c.Edges) > 0 && len(p.fn.Uses(r.V)) == 0 {
+			f = p.test(q.of(r.V))
+		}
+		if p.checks(f) && !f.Unreachable() || f.Marks&Contained != 0 && f != harmless {
 			facts = facts.And(f)
 		}
 	}
-	named := c != nil && c.Row == nil && c.Instr().Flags&ir.Literal == 0 && vocabulary.Validator.In(c.Name())
 	return facts.Settled(), asks || named || p.checks(facts)
 }
 
 func (p *pass) stand(c Check, point ir.Value) Check {
 	if !p.fn.Flow().Precedes(c.V, point) {
 		c.Standing = Elsewhere
+	} else if held := p.before(point); held.Marks&c.Facts.Marks&(Listed|Contained) != 0 && strings.ContainsAny(held.notes, c.Facts.notes) {
+		c.Standing = Enforced
 	} else if c.Switch = p.switchedOff(c.Instr().Block); c.Switch.Valid() && !p.fn.Flow().AlwaysPrecedes(c.V, point) {
 		c.Standing = Off
 	} else if c.Why = p.dropped(c.Ref, point); c.Why != "" {

@@ -14,6 +14,7 @@ import (
 	"github.com/agentlint/agentlint/internal/constant"
 	"github.com/agentlint/agentlint/internal/guard/tree"
 	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/internal/model"
 	"github.com/agentlint/agentlint/sinks"
@@ -32,6 +33,7 @@ type Analyzer struct {
 	approvals map[*link.Func][]ir.Value
 	patterns  map[string]*pattern
 	readings  map[reading]bool
+	depth     int
 	spent     int // callees read for the current question
 }
 
@@ -138,6 +140,7 @@ type relation uint8
 
 const (
 	unrelated relation = iota
+	remote             // computed from the subject, but a check of it says next to nothing of the subject
 	derived
 	itself
 )
@@ -156,18 +159,17 @@ func (p *pass) derive() bool {
 	work := p.locate(p.aliases(), path)
 	tested := len(p.approvalsOf(p.fn)) > 0
 	for holder := range p.holders {
-		for range p.root.At(holder).Handovers() {
-			tested = true
+		tested = tested || len(p.root.At(holder).Handovers()) > 0
+	}
+	mark := func(v ir.Value, how relation) {
+		if p.relation[v] < how && !p.root.At(v).IsSelf() {
+			p.relation[v], work = how, append(work, v)
 		}
 	}
-	mark := func(v ir.Value) {
-		if p.relation[v] == unrelated && !p.root.At(v).IsSelf() {
-			p.relation[v], work = derived, append(work, v)
-		}
-	}
-	for len(work) > 0 {
-		v := work[len(work)-1]
-		work = work[:len(work)-1]
+	for steps := 0; len(work) > 0 && steps < limit.Derived; steps++ {
+		v := work[0]
+		work = work[1:]
+		how := min(p.relation[v], derived)
 		for _, user := range p.fn.Uses(v) {
 			r := p.root.At(user)
 			switch in, op := r.Instr(), r.Op(); {
@@ -176,20 +178,31 @@ func (p *pass) derive() bool {
 			case in.Op == ir.SetCell:
 				p.cells, tested = append(p.cells, user), true
 			case in.Op == ir.Store:
-				mark(in.Args[0])
+				mark(in.Args[0], how)
 			case op == model.Append || op == model.Extend || op == model.Write:
 				if target := r.Call().Operand(0); target.Valid() {
-					mark(target.V)
+					mark(target.V, how)
 				}
 			case op == model.Log:
+			case p.family != sinks.URL && losesText(r):
+				mark(user, remote)
 			default:
 				tested = tested || op == model.Number || op == model.PathUnder || op == model.ParsePython || len(in.Args) == 2 && in.Op == ir.Load ||
-					r.Call() != nil && len(r.Call().Edges) > 0
-				mark(user)
+					r.Call() != nil && len(r.Call().Edges) > 0 && how == derived
+				mark(user, how)
 			}
 		}
 	}
 	return tested
+}
+
+// losesText reports whether a value is a field of its operand, or the result of a call about which nothing is known.
+func losesText(r link.Ref) bool {
+	in, c := r.Instr(), r.Call()
+	if in.Op == ir.Load && c == nil {
+		return link.IsAttribute(in) && in.Name != "parent" && !slices.ContainsFunc(r.Fn.Uses(r.V), func(user ir.Value) bool { return r.Fn.Instrs[user].Op == ir.Call && r.Fn.Instrs[user].Args[0] == r.V })
+	}
+	return c != nil && (c.Op() == model.None || c.Row == nil && len(c.Edges) == 0 && in.Flags&ir.Literal == 0 && !strings.HasPrefix(strings.Join(c.Names, ""), "ast."))
 }
 
 // aliases returns the root, and the other reads of the variable that it reads.

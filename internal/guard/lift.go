@@ -270,7 +270,7 @@ func (p *pass) liftCall(c *link.Call, result int, selector string, f Facts) Fact
 	var facts Facts
 	for i := range c.Edges {
 		e := &c.Edges[i]
-		if e.Fn == nil {
+		if e.Fn == nil || len(c.Edges) > limit.Guesses || len(e.Fn.Instrs) > limit.Deriving || f == harmless && len(e.Fn.Blocks) > 1 {
 			continue
 		}
 		p.enter(e, func(callee *pass, back func(Facts) Facts) {

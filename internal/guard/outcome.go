@@ -253,6 +253,11 @@ func (p *pass) enter(e *link.Edge, visit func(callee *pass, back func(Facts) Fac
 		// Most callees check nothing, which one reading for all callers can tell.
 		s := p.subjectOf(constant.Of(link.Ref{Fn: e.Fn, V: root}), path, p.family)
 		s.called = true
+		if p.depth++; p.depth > limit.Validators && p.passes[s] == nil || len(e.Fn.Instrs) > limit.Checked {
+			p.depth--
+			return
+		}
+		defer func() { p.depth-- }()
 		if common := p.pass(s); common == nil || q != nil && !common.informs(*q) {
 			return
 		}
@@ -276,7 +281,7 @@ func (p *pass) enter(e *link.Edge, visit func(callee *pass, back func(Facts) Fac
 			return p.lift(r, "", f)
 		}
 	}
-	if !slices.ContainsFunc(append([]ir.Value{e.Receiver}, e.Args()...), func(v ir.Value) bool { return p.relation[v] != unrelated || p.holders[v] != nil }) && e.Fn.Parent != p.fn {
+	if !slices.ContainsFunc(append([]ir.Value{e.Receiver}, e.Args()...), func(v ir.Value) bool { return p.relation[v] > remote || p.holders[v] != nil }) && e.Fn.Parent != p.fn {
 		return
 	}
 	for index := range e.Fn.Params {
@@ -287,7 +292,7 @@ func (p *pass) enter(e *link.Edge, visit func(callee *pass, back func(Facts) Fac
 				if path := held[min(len(arg.From), 1):]; len(path) == 0 || p.mentions(e.Fn, path[0], 1) {
 					try(param, path, func(f Facts) Facts { return f })
 				}
-			case !p.derives(r):
+			case p.relation[arg.V] <= remote:
 			case arg.From == ir.Each && each:
 				try(param, nil, back(r, every))
 			case arg.From != "":

@@ -25,7 +25,12 @@ func (p *pass) solve() {
 		}
 	}
 	p.lookUps()
-	p.findSwitches()
+	tests := p.findTests()
+	if len(tests) == 0 && len(p.effects) == 0 {
+		clear(p.entry)
+		return
+	}
+	p.findSwitches(tests)
 	for range limit.Rounds {
 		changed := false
 		for _, block := range p.fn.Flow().Order[1:] {
@@ -38,6 +43,12 @@ func (p *pass) solve() {
 		}
 		if !changed {
 			return
+		}
+	}
+	// What has not settled is not known to be out of reach.
+	for block, facts := range p.entry {
+		if facts.Unreachable() {
+			p.entry[block] = Facts{}
 		}
 	}
 }
@@ -180,8 +191,8 @@ func neverReturns(c *link.Call) bool {
 		if e.Fn == nil || e.Guessed {
 			return true
 		}
-		for inner := range e.Fn.Calls() {
-			if inner.Op() == model.Exit && inner.Instr().Block == 0 {
+		for v, in := range e.Fn.Code(0) {
+			if in.Op == ir.Call && e.Fn.CallAt(v).Op() == model.Exit {
 				return false
 			}
 		}
@@ -208,8 +219,8 @@ type toggle struct {
 	rank rank  // unreachable if the default takes the checks, ordinary if it skips them
 }
 
-func (p *pass) findSwitches() {
-	var tests []ir.Value
+// findTests returns the calls and conditions that say more of the subject than whether it is empty.
+func (p *pass) findTests() (tests []ir.Value) {
 	for v, f := range p.effects {
 		if f.says() {
 			tests = append(tests, v)
@@ -217,12 +228,16 @@ func (p *pass) findSwitches() {
 	}
 	for _, block := range p.fn.Flow().Order {
 		if end := p.fn.Terminator(block); end.Op == ir.If && p.relation[end.Args[0]] != unrelated && p.fn.Instrs[end.Args[0]].Op != ir.Phi {
-			if a, b := p.given(question{v: end.Args[0], outcome: truth(true)}), p.given(question{v: end.Args[0], outcome: truth(false)}); p.checks(a) || p.checks(b) || p.isLoop(block) {
+			if a, b := p.given(question{v: end.Args[0], outcome: truth(true)}), p.given(question{v: end.Args[0], outcome: truth(false)}); p.checks(a) || p.checks(b) || p.isLoop(block) && p.relation[end.Args[0]] > remote || a == harmless {
 				tests = append(tests, end.Args[0])
 			}
 		}
 	}
 	slices.Sort(tests)
+	return tests
+}
+
+func (p *pass) findSwitches(tests []ir.Value) {
 	for _, block := range p.fn.Flow().Order {
 		end, succs := p.fn.Terminator(block), p.fn.Blocks[block].Succs
 		if len(tests) == 0 || end.Op != ir.If || p.relation[end.Args[0]] != unrelated || p.isLoop(block) {
@@ -244,7 +259,7 @@ func (p *pass) findSwitches() {
 
 // checks tells the facts of a real check from those of a test for emptiness.
 func (p *pass) checks(f Facts) bool {
-	return f.notes != "" || f.Cleared != 0 && f.Cleared != sinks.Everything
+	return f.notes != "" || f.Cleared != 0 && f.Cleared != sinks.Everything || f.Marks&(Approved|Resolved) != 0
 }
 
 func (p *pass) addSwitch(block, skip int32, checksWhen bool, tests []ir.Value) {

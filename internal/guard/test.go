@@ -307,7 +307,23 @@ func (p *pass) equal(test, left, right link.Ref, holds bool) Facts {
 	if in := left.Instr(); !holds && entries[0].Value == "-" && (in.Op == ir.Load && in.Name == "0" || in.Op == ir.Compute && in.Name == ir.Slice) {
 		return p.lift(left.Arg(0), "", Facts{Cleared: sinks.Dash})
 	}
+	if len(known(entries)) == 0 && p.family != sinks.Path && !p.isEntry(right) {
+		return Facts{} // the other side may be the model's too
+	}
 	return p.among(test, left, entries, right, holds)
+}
+
+// isEntry reports whether a value is taken from a list, or is a named constant.
+func (p *pass) isEntry(r link.Ref) bool {
+	return slices.ContainsFunc(p.Definitions(p.value(r.V)), func(d constant.Value) bool {
+		for d.Op() == model.Text || d.Op() == model.TrimLeft {
+			if d.Ref = d.Call().Operand(0); !d.Valid() {
+				return false
+			}
+		}
+		_, _, named := p.symbol(d)
+		return named || d.Instr().Op == ir.Load && (d.Instr().Name == ir.Each || d.Instr().Name == ir.Any) && !p.Supplied(d.At(d.Place().Root))
+	})
 }
 
 // alternatives returns the texts of a value, or of its members if it is a tuple of them.

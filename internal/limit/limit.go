@@ -36,6 +36,8 @@ const (
 	// Jumps is how many shared fields and variables a flow may pass. Each one
 	// forgets who called whom, so longer chains join unrelated parts of a framework.
 	Jumps = 2
+	// SinkQueries bounds the new queries into records and shared fields that one sink may add.
+	SinkQueries = 3000
 	// FarQueries is how often one value is followed deep in a record, or behind shared fields.
 	FarQueries = 6
 	// Summaries is how many questions about records one function is asked.
@@ -61,11 +63,19 @@ const (
 	ConstantSteps = 300
 	// Members bounds the entries that are read from one list of constants.
 	Members = 400
+	// Derived bounds the values that are taken to come from one subject, and Checked
+	// the instructions of a callee that is read as a validator.
+	Derived = 500
+	Checked = 1500
+	// Deriving bounds the instructions of a callee through which a check is carried back to its argument.
+	Deriving = 500
+	// Validators bounds the calls between a value and a check of it.
+	Validators = 4
 	// Rounds bounds the passes over one function; facts settle in one more than its loops are deep.
 	Rounds = 6
 	// GuardSteps bounds the flags that are read for one subject, and GuardPasses the callees.
 	GuardSteps  = 20_000
-	GuardPasses = 150
+	GuardPasses = 60
 	// ProbeSteps bounds one evaluation of a validator on one probe.
 	ProbeSteps = 15_000
 	// TrialSteps bounds all the evaluations of one validator.

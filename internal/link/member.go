@@ -151,16 +151,22 @@ func (p *Program) lookUp(v *view, name string) {
 // load returns what an attribute of any of the objects can be.
 func (p *Program) load(m *Module, base set, name string) set {
 	var s set
+	isGetter := p.getters[name]
 	for o := range p.each(base) {
 		switch o.Kind {
 		case module:
 			s = p.union(s, p.packageMember(o.pkg, name))
 		case Type, Instance, super:
-			for found := range p.each(p.member(o, name)) {
-				if found.Kind == Function && found.Fn.Binding == Getter {
+			members := p.member(o, name)
+			if !isGetter {
+				s = p.union(s, members)
+				continue
+			}
+			for _, id := range p.sets[members] {
+				if found := p.objects[id]; found.Kind == Function && found.Fn.Binding == Getter {
 					s = p.union(s, p.read(&found.Fn.results[0]))
 				} else {
-					s = p.union(s, p.singles[*found])
+					s = p.union(s, p.alone[id])
 				}
 			}
 		case Outside, Foreign:

@@ -56,9 +56,10 @@ type cell struct {
 type objectTable struct {
 	objects []*Object
 	singles map[Object]set
+	alone   []set // by object
 	sets    [][]int32
 	setIDs  map[string]set
-	unions  map[[2]set]set
+	unions  map[uint64]set
 	boxes   map[boxKey]set
 	outside map[outsideKey]set
 }
@@ -76,7 +77,7 @@ type outsideKey struct {
 
 func (t *objectTable) initObjects() {
 	*t = objectTable{
-		singles: map[Object]set{}, sets: [][]int32{nil}, setIDs: map[string]set{}, unions: map[[2]set]set{},
+		singles: map[Object]set{}, sets: [][]int32{nil}, setIDs: map[string]set{}, unions: map[uint64]set{},
 		boxes: map[boxKey]set{}, outside: map[outsideKey]set{},
 	}
 }
@@ -88,7 +89,7 @@ func (t *objectTable) one(o Object) set {
 		t.objects = append(t.objects, &stored)
 		t.sets = append(t.sets, []int32{int32(len(t.objects) - 1)})
 		s = set(len(t.sets) - 1)
-		t.singles[o] = s
+		t.singles[o], t.alone = s, append(t.alone, s)
 	}
 	return s
 }
@@ -110,13 +111,14 @@ func (t *objectTable) newBox(key boxKey, positions int) (set, *box) {
 
 // union adds b to a as far as the limits allow. It never drops a member of a, so cells only grow.
 func (t *objectTable) union(a, b set) set {
-	if a == b || b == 0 {
+	if a == b || b == 0 || len(t.sets[a]) >= limit.Objects {
 		return a
 	}
 	if a == 0 {
 		return b
 	}
-	if s, seen := t.unions[[2]set{a, b}]; seen {
+	pair := uint64(a)<<32 | uint64(b)
+	if s, seen := t.unions[pair]; seen {
 		return s
 	}
 	merged, containers := slices.Clip(t.sets[a]), 0
@@ -141,7 +143,7 @@ func (t *objectTable) union(a, b set) set {
 	if len(merged) > len(t.sets[a]) {
 		s = t.intern(merged)
 	}
-	t.unions[[2]set{a, b}] = s
+	t.unions[pair] = s
 	return s
 }
 

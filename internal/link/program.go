@@ -62,17 +62,18 @@ type Func struct {
 	Binding Binding
 	Callers []*Edge
 
-	sets    []set
-	params  []cell
-	results []cell
-	queued  bool
-	match   *model.Match
-	calls   []*Call // by value
-	writes  []Write
-	flow    *ir.Flow
-	uses    [][]ir.Value
-	returns []ir.Value
-	mutates map[ir.Value]bool
+	sets      []set
+	params    []cell
+	results   []cell
+	queued    bool
+	match     *model.Match
+	calls     []*Call // by value
+	writes    []Write
+	flow      *ir.Flow
+	uses      [][]ir.Value
+	returns   []ir.Value
+	handovers map[ir.Value][]Handover
+	mutates   map[ir.Value]bool
 }
 
 // Binding says what a method's first parameter is.

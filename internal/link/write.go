@@ -204,37 +204,54 @@ func (fn *Func) mutatesWithin(param ir.Value, depth int) bool {
 		fn.mutates = map[ir.Value]bool{}
 	}
 	fn.mutates[param] = slices.ContainsFunc(fn.writes, func(w Write) bool { return w.Root == param })
-	for e, index := range (Ref{fn, param}).Handovers() {
-		fn.mutates[param] = fn.mutates[param] || e.Fn.mutatesWithin(index, depth-1)
+	for _, h := range (Ref{fn, param}).Handovers() {
+		fn.mutates[param] = fn.mutates[param] || h.Fn.mutatesWithin(h.Param, depth-1)
 	}
 	return fn.mutates[param]
 }
 
-// Handovers yields each callee that is given the value whole, and as which parameter.
-func (r Ref) Handovers() iter.Seq2[*Edge, ir.Value] {
-	return func(yield func(*Edge, ir.Value) bool) {
-		var sites []ir.Value
-		for _, user := range r.Fn.Uses(r.V) {
-			if sites = append(sites, user); r.At(user).Instr().Op == ir.Load {
-				sites = append(sites, r.Fn.Uses(user)...) // a method call
-			}
-		}
-		if r.IsSelf() {
-			sites = append(sites, r.Fn.superCalls()...)
-		}
-		slices.Sort(sites)
-		for _, site := range slices.Compact(sites) {
-			c := r.At(site).Call()
-			for i := 0; c != nil && i < len(c.Edges); i++ {
-				e := &c.Edges[i]
-				for index := 0; e.Fn != nil && index < len(e.Fn.Params); index++ {
-					if e.Passed(index) == r && !yield(e, ir.Value(index)) {
-						return
-					}
+// A Handover is a callee that is given a value whole, as one of its parameters.
+type Handover struct {
+	*Edge
+	Param ir.Value
+}
+
+// Handovers lists the callees that are given the value.
+func (r Ref) Handovers() []Handover {
+	all, seen := r.Fn.handovers[r.V]
+	if seen {
+		return all
+	}
+	var sites []ir.Value
+	for _, user := range r.Fn.Uses(r.V) {
+		if sites = append(sites, user); r.At(user).Instr().Op == ir.Load {
+			for _, call := range r.Fn.Uses(user) {
+				if r.Fn.Instrs[call].Args[0] == user {
+					sites = append(sites, call) // a method call
 				}
 			}
 		}
 	}
+	if r.IsSelf() {
+		sites = append(sites, r.Fn.superCalls()...)
+	}
+	slices.Sort(sites)
+	for _, site := range slices.Compact(sites) {
+		c := r.At(site).Call()
+		for i := 0; c != nil && i < len(c.Edges); i++ {
+			e := &c.Edges[i]
+			for index := 0; e.Fn != nil && index < len(e.Fn.Params) && (index == 0 || slices.Contains(e.args, r.V)); index++ {
+				if e.Passed(index) == r {
+					all = append(all, Handover{e, ir.Value(index)})
+				}
+			}
+		}
+	}
+	if r.Fn.handovers == nil {
+		r.Fn.handovers = map[ir.Value][]Handover{}
+	}
+	r.Fn.handovers[r.V] = all
+	return all
 }
 
 func (fn *Func) superCalls() []ir.Value {

@@ -42,7 +42,8 @@ func (s *Search) overwritten(n *node) bool {
 	if n.IsSelf() && (n.scope == nil || n.scope.changed < 0) || n.Instr().Op == ir.Concat {
 		return last >= 0
 	}
-	for e, param := range n.Handovers() {
+	for _, h := range n.Handovers() {
+		e, param := h.Edge, h.Param
 		if (e.Fn.Mutates(param) || s.wantsContent(n) && slices.ContainsFunc(e.Fn.Writes(), isEmit)) && e.Site.V != n.read && counts(e.Site.V) && (n.path != nil || param > 0 || e.Fn.Class == nil) {
 			s.enter(n, e, 0, param)
 		}

@@ -3,6 +3,7 @@ package taint
 import (
 	"github.com/agentlint/agentlint/internal/constant"
 	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/sinks"
 	"github.com/agentlint/agentlint/sources"
@@ -48,6 +49,7 @@ func (m move) worthwhile() bool {
 	for i := len(m.path.selectors()) - 1; i >= 0; i-- {
 		q.path = s.push(m.path.list[i], q.path)
 	}
+	s.allowance = limit.SinkQueries
 	n := s.node(q)
 	s.drain()
 	if n == nil || n.reaches&strong != 0 {
@@ -58,4 +60,4 @@ func (m move) worthwhile() bool {
 }
 
 // Spent lists the values at which a budget ended the search.
-func (s *Search) Spent() []link.Ref { return append(s.spent, s.scout.search.spent...) }
+func (s *Search) Spent() []link.Ref { return s.spent }

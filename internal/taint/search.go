@@ -37,6 +37,7 @@ type Search struct {
 	far       map[link.Ref]int
 	visits    map[link.Ref]int
 	wrappers  map[*link.Func][]*link.Edge
+	allowance int // the queries into records and fields that are left to the current sink
 	budget    int
 	walked    *sinks.Sink // the sink whose shortest ways the nodes now record
 	epoch     int32
@@ -160,6 +161,8 @@ func (m move) follow() {
 	m.state = s.settle(m.State)
 	if m.label.to = s.node(m.query); m.label.to != nil {
 		s.connect(m.parent, m.label)
+	} else if s.isScout() && (s.allowance < 0 || s.visits[m.Ref] > limit.QueriesPerValue || len(s.nodes) > s.budget) {
+		mark(m.parent, strong) // for all it knows
 	}
 }
 
@@ -173,8 +176,13 @@ func (s *Search) node(q query) *node {
 			return nil
 		}
 	}
+	if q.path != nil || q.state.jumps > 0 || q.scope != nil && q.scope.path != nil {
+		if s.allowance--; s.allowance < 0 && s.sources.At(q.Ref) == nil {
+			return nil
+		}
+	}
 	if s.visits[q.Ref]++; s.visits[q.Ref] > limit.QueriesPerValue || len(s.nodes) > s.budget {
-		if (!q.state.Sound || s.isScout()) && len(s.spent) < limit.Members {
+		if !q.state.Sound && len(s.spent) < limit.Members {
 			s.spent = append(s.spent, q.Ref)
 		}
 		return nil
@@ -212,13 +220,15 @@ func (s *Search) Run(sink *sinks.Sink) {
 		return
 	}
 	root := &node{query: query{Ref: sink.Ref, exit: sink.V, read: sink.V, self: sink.Fn.Class, state: &State{}}}
-	s.roots[sink] = root
+	s.roots[sink], s.allowance = root, limit.SinkQueries
 	for _, o := range sink.Operands {
 		m := s.step(root, o.V).in(o.Context).with(s.push(o.From, nil))
 		m.gate = o.Switch + 1
 		m.follow()
 	}
-	s.drain()
+	if s.drain(); s.allowance < 0 && root.reaches&strong == 0 {
+		s.spent = append(s.spent, sink.Ref)
+	}
 }
 
 func (s *Search) drain() {

@@ -96,6 +96,7 @@ var (
 	SecurityType = term(`(security|sandbox|permissions?|access|exec|execution|command|shell) (config\w*|policy|settings|rules)`)
 	Changes      = term(`write\w*|remove\w*|unlink|rmtree|rmdir|rename|move|mkdir\w*|makedirs|create|copy\w*|truncate`)
 	Serialises   = term(`(un)?marshal\w*|decode|encode|dumps?|parse|load|save|bind|json|yaml`)
+	Consent      = term(`approv\w*|confirm\w*|consent|ask|prompt`)
 	Refusal      = term(`fail|abort|raise|deny|reject|refuse|die|fatal|panic|error`)
 	Dialer       = term(`dial( tls)?( context)?|control( context)?`)
 	AsksFirst    = term(`(needs?|requires?) (user )?(approval|confirmation)|approval (required|mode)`)
@@ -111,6 +112,7 @@ var (
 // The parts of a home-made tool.
 var (
 	ToolType       = term(`tools?|tool ?kit|tool ?set|tool base`)
+	ActionType     = term(`action|skill`)
 	NotATool       = term(`command|cmd|agent|task|workflow|job|step|chain|node`)
 	ToolList       = term(`tools|tool (functions|map|handlers)|function map|available (functions|tools)`)
 	ToolDecorator  = term(`((register|agent|mcp|function|llm|ai|as|define|add) )?tool|tool (function|call|spec)|(ai|kernel|llm|openai) function`)
