@@ -159,6 +159,7 @@ func (l *Launch) readArguments(args []string) {
 		previous := l.option
 		switch l.option = ""; {
 		case l.closed || previous != "":
+			l.closed = l.closed || previous == "-m" && l.Program.Grammar != "" // the rest belongs to the module
 		case slices.Contains(l.Program.Inline, word):
 			if l.closed = true; i == len(args)-1 {
 				l.inline = l.Interpreter()

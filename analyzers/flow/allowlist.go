@@ -30,7 +30,19 @@ func (a *Analyzer) allowlists(f *pass.Flow) []*guard.Note {
 			notes = a.Guards.Notes(f.Facts, guard.Allowlist, guard.OneOf)
 		}
 	}
-	return ordered(notes)
+	return ordered(slices.DeleteFunc(notes, func(n *guard.Note) bool { return !isAllowlist(n) }))
+}
+
+// isAllowlist tells a list of programs from any other dispatch on how a text starts.
+func isAllowlist(note *guard.Note) bool {
+	programs := 0
+	for _, entry := range note.Entries {
+		if words := strings.Fields(entry.Value); len(words) > 0 && !strings.Contains(words[0], "/") && (sinks.Lookup(words[0]) != nil || vocabulary.Program.Is(words[0])) {
+			programs++
+		}
+	}
+	return 2*programs > len(note.Entries) || vocabulary.Allows.In(note.List) && !vocabulary.Tooling.In(note.List) || len(note.Entries) != 1 && vocabulary.Commands.In(note.List) ||
+		vocabulary.Validator.In(note.Test.Fn.ShortName())
 }
 
 func ordered(notes []*guard.Note) []*guard.Note {

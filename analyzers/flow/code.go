@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/agentlint/agentlint/analyzers/pass"
 	"github.com/agentlint/agentlint/internal/constant"
@@ -94,8 +95,7 @@ var escapes = regexp.MustCompile(`\\[a-zA-Z]`)
 func (a *Analyzer) reducesBuiltins(sink *sinks.Sink) bool {
 	globals := sink.Call.First("1|globals")
 	return globals.Valid() && slices.ContainsFunc(a.Selected(constant.Of(globals), "__builtins__"), func(v constant.Value) bool {
-		name := v.Instr().Name
-		return name != "__builtins__" && name != "builtins" && name != "__dict__" && a.hasKey(globals, "__builtins__")
+		return !strings.HasPrefix(strings.TrimLeft(strings.TrimPrefix(v.Span().Text(), "vars("), "_"), "builtins") && a.hasKey(globals, "__builtins__")
 	})
 }
 

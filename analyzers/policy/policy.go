@@ -95,6 +95,10 @@ func (c check) name() string {
 
 func (c check) asks() bool { return c.Call() != nil && guard.Asks(c.Call(), 2) }
 
+func (c check) contains() bool {
+	return c.Facts.Marks&guard.Contained != 0 && c.Facts.Cleared != sinks.Everything
+}
+
 func (c check) title() string {
 	if c.name() == "" {
 		return "a check"
@@ -104,7 +108,7 @@ func (c check) title() string {
 
 // restricts reports whether a check is about harm, and not only about whether the input is well formed.
 func (a *analyzer) restricts(c check) bool {
-	if c.Facts.Marks&(guard.Contained|guard.Approved|guard.Resolved) != 0 || c.asks() {
+	if c.Facts.Marks&(guard.Approved|guard.Resolved) != 0 || c.contains() || c.asks() {
 		return true
 	}
 	for _, note := range a.Guards.Notes(c.Facts, guard.OneOf, guard.Allowlist, guard.Denylist) {

@@ -77,14 +77,19 @@ func (a *analyzer) gates(f *pass.Flow) (gates []gate) {
 				name = note.List
 			}
 		}
-		if name == "" && c.Facts.Marks&guard.Contained != 0 && c.Fn != f.Source.Fn {
+		if name == "" && c.contains() && c.Fn != f.Source.Fn && !vocabulary.RunMethod.Is(c.Fn.ShortName()) && c.Fn.Instrs[c.exit.V].Op == ir.Return {
 			name = c.Fn.ShortName()
 		}
-		if name != "" && c.Standing != guard.Elsewhere && !vocabulary.Consent.In(name) && a.restricts(c) && (f.Family() == sinks.Path || !vocabulary.Files.In(name)) {
+		if name != "" && c.Standing != guard.Elsewhere && !vocabulary.Consent.In(name) && a.restricts(c) && concerns(name, f.Family()) && (c.Facts.Marks != guard.Approved || vocabulary.Validator.In(name) || vocabulary.Protection.In(name)) {
 			gates = append(gates, gate{c, name, f.Source.Tool, f.Sink})
 		}
 	}
 	return gates
+}
+
+// concerns reports whether a guard's name leaves open that it is about a kind of sink.
+func concerns(name string, family sinks.Grammar) bool {
+	return (family == sinks.Path || !vocabulary.Files.In(name)) && (family == sinks.URL || !vocabulary.Network.In(name))
 }
 
 func (a *analyzer) compare(flows []*pass.Flow) {
@@ -113,7 +118,11 @@ func (a *analyzer) compare(flows []*pass.Flow) {
 	if len(passers) == 1 && slices.ContainsFunc(exposed, func(f *pass.Flow) bool { return f.Source.Tool != exposed[0].Source.Tool }) {
 		exposed = slices.DeleteFunc(exposed, func(f *pass.Flow) bool { return f.Sink != passers[0].sink })
 	}
-	if len(passers) == 0 {
+	skippers := map[*sources.Tool]bool{}
+	for _, f := range exposed {
+		skippers[f.Source.Tool] = true
+	}
+	if len(passers) == 0 || len(skippers) > shownSiblings*len(passers) {
 		return
 	}
 	var related []finding.Step
@@ -126,7 +135,12 @@ func (a *analyzer) compare(flows []*pass.Flow) {
 		if !reported[tool].Valid() {
 			reported[tool] = a.exitOf(f, passers[0].exit.Fn.Module)
 		}
-		a.replace(f, reported[tool], finding.Finding{
+		// A sink in another function, which no sibling guards, is a hole of its own.
+		claim := a.replace
+		if f.Sink.Fn != reported[tool].Fn && !slices.ContainsFunc(a.FlowsTo(f.Sink), func(other *pass.Flow) bool { return len(passed[other.Source.Tool]) > 0 }) {
+			claim = func(f *pass.Flow, at link.Ref, found finding.Finding) { a.Claim(f, at, found) }
+		}
+		claim(f, reported[tool], finding.Finding{
 			Rule: "skipped-guard", Message: fmt.Sprintf("`%s` gets to %s without a check such as `%s`, which its siblings pass", tool.Title(), f.Sink.Name, passers[0].name),
 			Related: related, Fix: "Make the same check here, or move it to code that every tool goes through.",
 		})

@@ -65,11 +65,11 @@ func (p *pass) joinsName(join constant.Value) bool {
 
 // contains returns the facts of a path that has been found to lie under a root.
 func (p *pass) contains(test, path, root link.Ref, separated bool) Facts {
-	if !p.derives(path) || !root.Valid() {
+	if !p.derives(path) || !root.Valid() || p.relation[root.V] > remote { // a root that comes from the subject contains nothing
 		return Facts{}
 	}
 	for _, d := range p.Definitions(p.value(root.V)) {
-		if d.Instr().Op != ir.Const && !p.derives(root) && p.Chosen(d.Ref) {
+		if d.Instr().Op != ir.Const && p.Chosen(d.Ref) {
 			return Facts{}
 		}
 	}

@@ -278,7 +278,9 @@ func (p *pass) lacks(test, text link.Ref, entries []constant.Text, list link.Ref
 	for _, entry := range entries {
 		facts.Cleared |= sinks.Without(entry.Value)
 	}
-	if p.family == sinks.Path {
+	if p.family == sinks.Path && len(entries) == 1 && entries[0].Value == "." {
+		return Facts{} // a test for an extension
+	} else if p.family == sinks.Path {
 		return p.searched(test, text, facts.Cleared)
 	}
 	return p.lift(text, "", p.noting(facts, Note{Kind: Denylist, Test: test, Entries: known(entries), List: p.listName(list)}))
@@ -345,6 +347,7 @@ func (p *pass) prefixed(test, text, prefix link.Ref, holds bool) Facts {
 	values := constant.Values(entries)
 	note := Note{Kind: Denylist, Test: test, Entries: known(entries), List: p.listName(prefix), Prefix: true}
 	switch {
+	case holds && p.strips(test, text):
 	case p.family == sinks.Path:
 		return p.pathPrefixed(test, text, prefix, entries, holds)
 	case !holds && slices.Contains(values, "-"):
@@ -362,6 +365,16 @@ func (p *pass) prefixed(test, text, prefix link.Ref, holds bool) Facts {
 		return p.lift(text, "", p.noting(Facts{Cleared: sinks.Program | sinks.Dash, Marks: Listed}, note))
 	}
 	return Facts{}
+}
+
+// strips reports whether a prefix is looked for only to be cut off.
+func (p *pass) strips(test, text link.Ref) bool {
+	end := p.fn.Terminator(test.Instr().Block)
+	return end.Op == ir.If && end.Args[0] == test.V && slices.ContainsFunc(p.fn.Uses(text.V), func(user ir.Value) bool {
+		in := &p.fn.Instrs[user]
+		return in.Block == p.fn.Blocks[end.Block].Succs[0] && in.Op == ir.Compute && in.Name == ir.Slice && !p.fn.Is(in.Args[1], ir.Nil) &&
+			slices.ContainsFunc(p.fn.Uses(user), func(next ir.Value) bool { return p.fn.Instrs[next].Op == ir.Phi })
+	})
 }
 
 func (p *pass) globbed(test, text, glob link.Ref, holds bool) Facts {

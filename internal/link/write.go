@@ -115,6 +115,8 @@ func (p *Program) indexWrites(fn *Func) {
 		case in.Op != ir.Store || r.Arg(1).Instr().Op == ir.Closure:
 		case in.Name == ir.Whole:
 			fn.addWrite(r.V, r.Arg(0), "", r.Arg(1), Merge)
+		case in.Name == ir.Any && len(in.Args) > 2 && copiedFrom(r.Arg(2), r.Arg(1)).Valid():
+			fn.addWrite(r.V, r.Arg(0), "", copiedFrom(r.Arg(2), r.Arg(1)), Merge)
 		case in.Name == ir.Any || in.Name == ir.Each:
 			fn.addWrite(r.V, r.Arg(0), in.Name, r.Arg(1), Add)
 			if len(in.Args) > 2 {
@@ -127,6 +129,21 @@ func (p *Program) indexWrites(fn *Func) {
 	for i := range fn.writes {
 		p.share(&fn.writes[i])
 	}
+}
+
+// copiedFrom returns the dict that an entry is taken from under the same key, so that a filtered copy keeps its keys apart.
+func copiedFrom(key, value Ref) Ref {
+	k, v := key.Instr(), value.Instr()
+	switch {
+	case v.Op != ir.Load:
+	case len(v.Args) == 2 && v.Args[1] == key.V:
+		return value.Arg(0)
+	case k.Op == ir.Load && k.Name == ir.Key && v.Name == ir.Any && k.Args[0] == v.Args[0]:
+		return value.Arg(0)
+	case k.Op == ir.Load && k.Name == "0" && v.Name == "1" && k.Args[0] == v.Args[0] && value.Arg(0).Instr().Op == ir.Load && value.Arg(0).Arg(0).Op() == model.Items:
+		return value.Arg(0).Arg(0).Call().Operand(0)
+	}
+	return Ref{}
 }
 
 func (p *Program) callWrites(c *Call) {

@@ -9,6 +9,7 @@ const (
 	None       Op = "none"        // the result holds none of the operands' text
 	Same       Op = "same"        // value: a copy that keeps fields and elements apart
 	Text       Op = "text"        // value: its text, changed at most in case, padding or encoding
+	Stream     Op = "stream"      // text: a reader of it, which is no file name
 	TrimLeft   Op = "trim-left"   // text, characters (default: blanks)
 	Part       Op = "part"        // value...: pieces of the text, or data parsed from it
 	Replace    Op = "replace"     // text, old, new
@@ -103,7 +104,7 @@ const (
 )
 
 var ops = []Op{
-	None, Same, Text, TrimLeft, Part, Replace, Split, ShellSplit, Join, Concat, Format, Printf, Get, GetAttr, Element, Items, Keys, Values,
+	None, Same, Text, Stream, TrimLeft, Part, Replace, Split, ShellSplit, Join, Concat, Format, Printf, Get, GetAttr, Element, Items, Keys, Values,
 	Enumerate, Zip, Record, Field, Append, Extend, Put, Write, WritePrint, WriteAll, DecodeInto, PathJoin, PathClean, PathResolve,
 	PathBase, PathParents, PathParts, PathRelative, PathUnder, PathCommon, URLParse, URLHost, ShellQuote, ShellJoin, Repr,
 	Encode, Equal, HasPrefix, HasSuffix, Contains, ContainsAny, Index, AnyOf, Alphabet, RegexCompile, RegexTest,

@@ -7,8 +7,10 @@ import (
 
 	"github.com/agentlint/agentlint/internal/guard"
 	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/internal/project"
+	"github.com/agentlint/agentlint/internal/vocabulary"
 	"github.com/agentlint/agentlint/sinks"
 	"github.com/agentlint/agentlint/sources"
 )
@@ -26,7 +28,7 @@ type Hit struct {
 func (s *Search) hit(m move, source *sources.Source) {
 	n := m.parent
 	closed, pattern := s.sources.Declared(source, n.path.selectors())
-	if closed || n.path.last() == content {
+	if closed || n.path.last() == content || s.isEnvelope(source, n.path.head()) {
 		return
 	}
 	if source.Kind == sources.Public {
@@ -47,6 +49,15 @@ func (s *Search) hit(m move, source *sources.Source) {
 		}
 		n.hits = append(n.hits, h)
 	}
+}
+
+// isEnvelope recognises the parts of an SDK's request that the transport fills, not the model.
+func (s *Search) isEnvelope(source *sources.Source, field string) bool {
+	if source.Instr().Op != ir.Param || !vocabulary.Envelope.Is(field) {
+		return false
+	}
+	t := source.Fn.Params[source.V].Type
+	return t != nil && strings.HasSuffix(t.Name, "Request") && s.TypeClass(source.Fn.Module, t) == nil
 }
 
 func (s *Search) parameter(n *node) {
@@ -85,7 +96,7 @@ func (s *Search) parameter(n *node) {
 func (s *Search) caller(m move, e *link.Edge) {
 	n := m.parent
 	self, possible := s.receiverClass(n, e, e.Site.Fn.Class)
-	if !possible || !s.feasible(n, e) {
+	if !possible || !s.feasible(n, e) || s.mistyped(e, n.V) {
 		return
 	}
 	m = m.leaving(e.Site, e.Site.V)
@@ -94,6 +105,21 @@ func (s *Search) caller(m move, e *link.Edge) {
 		m.gate = e.Passed(int(gate-1)).V + 1
 	}
 	m.arguments(n, e)
+}
+
+// mistyped reports whether one of a call's many possible callees declares another type than the record that it would be given.
+func (s *Search) mistyped(e *link.Edge, param ir.Value) bool {
+	given, declared := e.Passed(int(param)), e.Fn.Params[param].Type
+	if len(e.Site.Call().Edges) <= limit.Guesses || !given.Valid() || declared == nil || (link.Ref{Fn: e.Fn, V: param}).IsSelf() {
+		return false
+	}
+	class, isRecord := s.TypeClass(e.Fn.Module, declared), false
+	for o := range s.Objects(given) {
+		if isRecord = o.Kind == link.Instance; !isRecord || class != nil && (s.Related(o.Class, class) || len(class.Interface) > 0 || slices.Contains(class.Outside, "typing.Protocol")) {
+			return false
+		}
+	}
+	return isRecord && (class != nil || slices.ContainsFunc(s.TypeNames(e.Fn.Module, declared), func(name string) bool { return name == "builtins.str" || name == "pathlib.Path" }))
 }
 
 // isInnerStep recognises a method that looks like a tool's, but that the tool's real entry calls after its checks.

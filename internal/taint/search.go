@@ -143,7 +143,7 @@ func (m move) leaving(r link.Ref, at ir.Value) move {
 // follow completes a move: it applies the checks on the value, and adds the query.
 func (m move) follow() {
 	s := m.search
-	if !m.Valid() || m.Instr().Op == ir.Const || m.Instr().Flags&(ir.Scalar|ir.Error) != 0 || m.jumps > limit.Jumps {
+	if !m.Valid() || m.Instr().Op == ir.Const || m.Instr().Flags&(ir.Scalar|ir.Error) != 0 || m.jumps > limit.Jumps || m.jumps == limit.Jumps && m.Vague {
 		return
 	}
 	if s.isScout() {

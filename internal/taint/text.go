@@ -1,6 +1,7 @@
 package taint
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -42,6 +43,13 @@ func (m move) split() move {
 
 // template follows each hole, in the context that the text before it makes.
 func (s *Search) template(n *node, pieces []constant.Piece) {
+	// Several lines are a prompt or a report, not a name, unless something is cut from them.
+	if g := n.state.Grammar; (g == sinks.Path || g == sinks.URL) && !n.state.decoded && slices.ContainsFunc(pieces, func(piece constant.Piece) bool {
+		text, _ := n.Fn.Text(piece.Hole)
+		return strings.Contains(piece.Text+text, "\n")
+	}) {
+		return
+	}
 	before := []string{""}
 	for i, piece := range pieces {
 		if piece.Hole >= 0 && piece.Form != constant.Numeric && n.At(piece.Hole).Instr().Op != ir.Const && n.path.last() != content {
@@ -100,6 +108,10 @@ func (s *Search) library(n *node, c *link.Call) {
 	switch op := c.Op(); op {
 	case model.Text, model.ParsePython, model.ParseShell, model.URLParse, model.PathClean, model.PathResolve, model.PathRelative, model.PathUnder:
 		s.scalar(n, first).follow()
+	case model.Stream:
+		if n.state.Grammar != sinks.Path || n.state.decoded || n.state.Vague {
+			s.scalar(n, first).follow()
+		}
 	case model.Part, model.PathParts, model.PathParents, model.URLHost:
 		s.parsed(n, first).follow()
 	case model.PathBase:

@@ -97,6 +97,8 @@ var (
 	Changes      = term(`write\w*|remove\w*|unlink|rmtree|rmdir|rename|move|mkdir\w*|makedirs|create|copy\w*|truncate`)
 	Serialises   = term(`(un)?marshal\w*|decode|encode|dumps?|parse|load|save|bind|json|yaml`)
 	Consent      = term(`approv\w*|confirm\w*|consent|ask|prompt`)
+	Envelope     = term(`header|session|extra`)
+	Program      = term(`ls|cat|echo|pwd|head|tail|wc|grep|date|whoami|uname|df|du|ps|which|uptime|free|stat|tree|aws|az|gcloud|ping`)
 	Refusal      = term(`fail|abort|raise|deny|reject|refuse|die|fatal|panic|error`)
 	Dialer       = term(`dial( tls)?( context)?|control( context)?`)
 	AsksFirst    = term(`(needs?|requires?) (user )?(approval|confirmation)|approval (required|mode)`)
