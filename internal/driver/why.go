@@ -18,9 +18,30 @@ func (r *run) writeWhy(w io.Writer, rep *report.Report, style report.Options) er
 	}
 	steps := r.result.Why(file, line)
 	if len(steps) == 0 {
+		steps = r.whyGuard(file, line)
+	}
+	if len(steps) == 0 {
 		steps = []finding.Step{{Text: fmt.Sprintf("There is no sink at %s:%d.", r.Why.File, r.Why.Line)}}
 	}
 	return report.Why(w, append(steps, r.whyHidden(rep, file, line)...), style)
+}
+
+// whyGuard answers for a line that has a finding but no sink. That is the line
+// which a guard finding names, so it is the one that a reader asks about.
+func (r *run) whyGuard(file *project.File, line int) []finding.Step {
+	var steps []finding.Step
+	for _, f := range r.result.Findings {
+		if covers(f.Span, file, line) {
+			steps = append(steps, finding.Step{Text: fmt.Sprintf("This line is not a sink, but it has a finding: %s.", f.Message)})
+			steps = slices.Concat(steps, f.Trace, f.Related)
+			steps = append(steps, finding.Step{Text: fmt.Sprintf("Reported as %s here, with %s confidence.", f.Rule, f.Confidence)})
+		}
+	}
+	return steps
+}
+
+func covers(s project.Span, file *project.File, line int) bool {
+	return s.File == file && file.Position(s.Start).Line <= line && line <= file.Position(s.End).Line
 }
 
 // whyLine finds the line of Text that --why asks about.
@@ -61,13 +82,10 @@ func (r *run) whyUnread(path string) string {
 // whyHidden adds what the engine cannot know: that it made a finding on the
 // line, and a comment, a setting or the baseline keeps that out of the report.
 func (r *run) whyHidden(rep *report.Report, file *project.File, line int) []finding.Step {
-	onLine := func(s project.Span) bool {
-		return s.File == file && file.Position(s.Start).Line <= line && line <= file.Position(s.End).Line
-	}
 	comments := suppress.New(r.result.Outlines)
 	var steps []finding.Step
 	for _, f := range r.result.Findings {
-		here := onLine(f.Span) || len(f.Trace) > 0 && onLine(f.Trace[len(f.Trace)-1].Span)
+		here := covers(f.Span, file, line) || len(f.Trace) > 0 && covers(f.Trace[len(f.Trace)-1].Span, file, line)
 		if !here || slices.ContainsFunc(rep.Findings, func(shown report.Finding) bool { return shown.Span == f.Span && shown.Rule == f.Rule }) {
 			continue
 		}

@@ -116,7 +116,9 @@ func window(line, span project.Span, room int) (before, marked, after string) {
 	marked = code(project.Span{File: line.File, Start: start, End: end})
 	after = code(project.Span{File: line.File, Start: end, End: line.End})
 
-	if spare := max(room-terminal.Width(marked+after), room/3); terminal.Width(before) > spare {
+	// A line reads best from its start, so its end is cut first.
+	if spare := max(room-terminal.Width(marked)-min(terminal.Width(after), len(ellipsis)), room/3); terminal.Width(before) > spare {
+		spare = max(room-terminal.Width(marked+after), room/3)
 		before = ellipsis + terminal.Tail(before, spare-len(ellipsis))
 	}
 	room -= terminal.Width(before)

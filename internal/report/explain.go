@@ -2,6 +2,7 @@ package report
 
 import (
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,14 +19,17 @@ const maxPageColumns = 100
 func Why(w io.Writer, steps []finding.Step, options Options) error {
 	p := newPrinter(w, options)
 	var run []row
-	for _, step := range steps {
+	for i, step := range steps {
+		if i > 0 && (step.Span.File == nil) != (steps[i-1].Span.File == nil) {
+			p.rows(run)
+			p.line()
+			run = nil
+		}
 		if step.Span.File != nil {
-			repeated := len(run) > 0 && sameLine(run[len(run)-1].Span, step.Span)
-			run = append(run, row{Step: step, quote: !repeated})
+			quoted := slices.ContainsFunc(run, func(r row) bool { return sameLine(r.Span, step.Span) })
+			run = append(run, row{Step: step, quote: !quoted})
 			continue
 		}
-		p.rows(run)
-		run = nil
 		for _, line := range wrap(prose(step.Text), p.Columns) {
 			p.line(p.paint(terminal.Bold, line))
 		}

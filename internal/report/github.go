@@ -61,7 +61,11 @@ func problemProperties(problem finding.Problem) string {
 // annotation starts with the place, because the job's log shows only the
 // message.
 func (p *printer) annotation(f *Finding) string {
-	lines := []string{fmt.Sprintf("%s: %s: %s", p.place(f.Span), f.Rule, prose(f.Message))}
+	rule := f.Rule
+	if f.Confidence != finding.High {
+		rule += fmt.Sprintf(" (%s confidence)", f.Confidence)
+	}
+	lines := []string{fmt.Sprintf("%s: %s: %s", p.place(f.Span), rule, prose(f.Message))}
 	for _, r := range append(traceRows(f), relatedRows(f.Related)...) {
 		place := p.place(r.Span)
 		if place != "" {
@@ -80,9 +84,13 @@ func details(f *Finding) []string {
 			open = append(open, c.Name)
 		}
 	}
+	hazards := hazardList(f)
+	if namesHazards(f) {
+		hazards = ""
+	}
 	var lines []string
 	for _, detail := range [][2]string{
-		{"Gets through", hazardList(f)},
+		{"Gets through", hazards},
 		{"For example", prose(f.Witness)},
 		{"Open to the process", prose(strings.Join(open, ", "))},
 		{"Fix", prose(f.Fix)},

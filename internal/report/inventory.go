@@ -35,9 +35,11 @@ func rank(guard string) int {
 }
 
 // InventoryText writes a table with a row for each sink that an entry reaches.
+// The entries that reach none come last.
 func InventoryText(w io.Writer, r *Report, options Options) error {
 	p := newPrinter(w, options)
 	table := [][]cell{headings("ENTRY", "KIND", "AT", "REACHES", "GUARD", "SINK")}
+	var idle [][]cell
 	totals := make([]int, len(verdicts))
 	for _, entry := range r.Entries {
 		lead := []cell{
@@ -46,7 +48,7 @@ func InventoryText(w io.Writer, r *Report, options Options) error {
 			{p.place(entry.Span), terminal.Place},
 		}
 		if len(entry.Reaches) == 0 {
-			table = append(table, append(lead, cell{"no sink", terminal.Dim}))
+			idle = append(idle, append(lead, cell{"no sink", terminal.Dim}))
 			continue
 		}
 		for _, reach := range entry.Reaches {
@@ -59,7 +61,7 @@ func InventoryText(w io.Writer, r *Report, options Options) error {
 		}
 	}
 	if len(r.Entries) > 0 {
-		p.table(table)
+		p.table(append(table, idle...))
 		p.line()
 	}
 	var guards []string

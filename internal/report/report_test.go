@@ -98,6 +98,31 @@ func TestEmptyReport(t *testing.T) {
 	}
 }
 
+func TestHazardsAreListedOnce(t *testing.T) {
+	for message, want := range map[string]bool{
+		"`|`, `sh` and newline get through":    false,
+		"`||`, `sh` and newline get through":   true,
+		"a shell lets `|` and newline through": true,
+	} {
+		r := sample()
+		r.Findings[2].Message, r.Findings[2].Hazards = message, []string{"|", "sh", "newline"}
+		if got := strings.Contains(render(t, with(Text, Options{}), r), "lets through `|`, sh, newline"); got != want {
+			t.Errorf("under %q, the hazards are listed: %t", message, got)
+		}
+	}
+}
+
+func TestALongTraceIsNotRepeated(t *testing.T) {
+	long := awkward().Findings[2]
+	other := long
+	other.Trace = slices.Clone(long.Trace)
+	other.Trace[1].Text = "another way"
+	got := render(t, with(Text, Options{}), &Report{Findings: []Finding{long, long, other}})
+	if strings.Count(got, "the same 38 steps as above") != 1 || strings.Count(got, "step 3\n") != 2 || strings.Count(got, "step 40\n") != 3 {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
 func TestColorOnlyAddsStyles(t *testing.T) {
 	color := Options{Palette: terminal.NewPalette(terminal.Always, io.Discard)}
 	styles := regexp.MustCompile("\x1b\\[[0-9;]+m")

@@ -74,6 +74,8 @@ ALLOWED = {"ls"}
 				Capabilities: []finding.Capability{
 					{Name: "network", Open: true, Reason: "it shares the host's network"},
 					{Name: "environment", Reason: "env= replaces it"},
+					{Name: "processes", Open: true, Reason: "it runs on the host"},
+					{Name: "write-files", Open: true, Reason: "it runs on the host"},
 				},
 				Fix: "Run it in a sandbox.",
 			}},

@@ -5,6 +5,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/agentlint/agentlint/internal/finding"
 	"github.com/agentlint/agentlint/internal/project"
@@ -17,15 +19,21 @@ const (
 	maxTextSteps   = 24
 	maxTextRelated = 8
 
-	tagWidth = len("  from  ")
+	// Two holes in one validator share a trace. A short one is cheaper to repeat than to look up.
+	maxRepeatedSteps = 4
+
+	tagWidth       = len("  from  ")
+	minStepColumns = 44 // most steps fit in that
 )
 
 // Text writes each finding with its excerpt and trace, then a summary line.
 func Text(w io.Writer, r *Report, options Options) error {
 	p := newPrinter(w, options)
+	var above []finding.Step
 	for i := range r.Findings {
-		p.finding(&r.Findings[i])
+		p.finding(&r.Findings[i], above)
 		p.line()
+		above = r.Findings[i].Trace
 	}
 	p.line(p.summary(r))
 	return p.flush()
@@ -51,7 +59,8 @@ func Problems(w io.Writer, problems []finding.Problem, options Options) error {
 	return p.flush()
 }
 
-func (p *printer) finding(f *Finding) {
+// finding writes one finding. Above is the trace of the one before it.
+func (p *printer) finding(f *Finding, above []finding.Step) {
 	severity := ruleOf(f).Severity
 	style := severityStyle(severity)
 	grade := string(severity)
@@ -63,28 +72,63 @@ func (p *printer) finding(f *Finding) {
 	p.line(p.paint(terminal.Bold, place), ": ", p.paint(style, f.Rule), " (", grade, "): ",
 		p.paint(terminal.Bold, prose(f.Message)))
 	p.excerpt(f.Span, prose(f.Label), style)
-	p.rows(slices.Concat(traceRows(f), relatedRows(f.Related)))
+	trace := traceRows(f)
+	if last := len(f.Trace) - 1; last > maxRepeatedSteps && len(above) == len(f.Trace) && slices.Equal(above[:last], f.Trace[:last]) {
+		trace = []row{trace[0], {Step: finding.Step{Text: "... the same " + count(last-1, "step") + " as above"}}, trace[len(trace)-1]}
+	}
+	p.rows(slices.Concat(trace, relatedRows(f.Related)))
 
-	if len(f.Hazards) > 0 {
-		p.note("hole", "lets through  "+hazardList(f))
+	if !namesHazards(f) {
+		p.note("hole", "lets through "+hazardList(f))
 	}
 	p.note("e.g.", prose(f.Witness))
-	for _, c := range f.Capabilities {
-		tag, text := "can't", c.Name
-		if c.Open {
-			tag = "can"
-		}
-		if c.Reason != "" {
-			text += ": " + c.Reason
-		}
-		p.note(tag, prose(text))
-	}
+	p.capabilities("can", true, f.Capabilities)
+	p.capabilities("can't", false, f.Capabilities)
 	p.note("refs", prose(strings.Join(f.References, ", ")))
 	p.note("fix", prose(f.Fix))
 }
 
-// hazardList joins with two spaces, since a hazard can be any punctuation.
-func hazardList(f *Finding) string { return prose(strings.Join(f.Hazards, "  ")) }
+// spellHazard tells code, such as ; or --output, from a phrase, such as "a newline".
+func spellHazard(hazard string) string {
+	if first, _ := utf8.DecodeRuneInString(hazard); unicode.IsLetter(first) {
+		return hazard
+	}
+	return "`" + hazard + "`"
+}
+
+func hazardList(f *Finding) string { return prose(strings.Join(convert(f.Hazards, spellHazard), ", ")) }
+
+// namesHazards reports whether a finding's message already lists all that gets through.
+func namesHazards(f *Finding) bool {
+	return !slices.ContainsFunc(f.Hazards, func(hazard string) bool {
+		spelled := spellHazard(hazard)
+		// A short word can be part of another, as the program sh is of "shell".
+		isProse := strings.Contains(f.Message+" ", " "+spelled+" ") || strings.Contains(f.Message, " "+spelled+",")
+		return !isProse && !strings.Contains(f.Message, "`"+hazard+"`")
+	})
+}
+
+// capabilities writes the open or the closed ones, with one line for each reason.
+func (p *printer) capabilities(tag string, open bool, all []finding.Capability) {
+	var reasons []string
+	names := map[string][]string{}
+	for _, c := range all {
+		if c.Open != open {
+			continue
+		}
+		if names[c.Reason] == nil {
+			reasons = append(reasons, c.Reason)
+		}
+		names[c.Reason] = append(names[c.Reason], c.Name)
+	}
+	for _, reason := range reasons {
+		text := strings.Join(names[reason], ", ")
+		if reason != "" {
+			text += " (" + reason + ")"
+		}
+		p.note(tag, prose(text))
+	}
+}
 
 func (p *printer) note(tag, text string) {
 	if text != "" {
@@ -154,25 +198,27 @@ func shorten(steps []finding.Step, limit int) []finding.Step {
 func sameLine(a, b project.Span) bool { return lineOf(a) == lineOf(b) }
 
 // rows lays steps out in two columns. When the paths would leave the second
-// less than half of the width, each text goes under its place instead.
+// too narrow to read, each text goes under its place instead.
 func (p *printer) rows(rows []row) {
 	column := 0
 	for _, r := range rows {
 		column = max(column, terminal.Width(p.place(r.Span))+2)
 	}
-	stacked := tagWidth+column > p.Columns/2
+	stacked := p.Columns-tagWidth-column < minStepColumns
 	if stacked {
 		column = 2
 	}
 	indent := tagWidth + column
-	for _, r := range rows {
+	for i, r := range rows {
 		place := p.place(r.Span)
 		prefix := p.tag(r.tag) + p.paint(terminal.Place, place)
 		switch {
 		case place == "":
 			p.hanging(prefix, tagWidth, prose(r.Text))
 		case stacked:
-			p.line(prefix)
+			if i == 0 || r.tag != "" || place != p.place(rows[i-1].Span) {
+				p.line(prefix)
+			}
 			p.hanging(spaces(indent), indent, prose(r.Text))
 		default:
 			p.hanging(prefix+padding(place, column), indent, prose(r.Text))
