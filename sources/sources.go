@@ -115,7 +115,7 @@ func (s *Set) parameters(fn *link.Func) {
 
 // isHandler tells a function that is handed a request from a helper that such a function calls.
 func (s *Set) isHandler(fn *link.Func) bool {
-	return !slices.ContainsFunc(fn.Callers, func(e *link.Edge) bool { return e.Site.Call().Name() == fn.ShortName() })
+	return vocabulary.HandlerName.In(fn.ShortName()) || !slices.ContainsFunc(fn.Callers, func(e *link.Edge) bool { return e.Site.Call().Name() == fn.ShortName() })
 }
 
 func (s *Set) typeRow(m *link.Module, t *ir.Type) *model.Source {

@@ -60,7 +60,13 @@ func ordered(notes []*guard.Note) []*guard.Note {
 
 // allowlist claims the hole in a check of the first word. The flow is nil if the check is judged alone.
 func (a *Analyzer) allowlist(f *pass.Flow, lists []*guard.Note, facts guard.Facts, open sinks.Hazard) {
-	if open == 0 {
+	if list := lists[0]; open == 0 && len(list.Entries) == 0 && (f == nil || f.Grammar == sinks.Shell) {
+		a.Claim(f, list.Test, finding.Finding{
+			Rule: "first-token-allowlist", Label: "says nothing of the rest", Witness: "env id", Fix: argvFix + " Tell operators that a listed program can run others.",
+			Message: "only the first word of each part is checked, and a shell runs all of it: a listed wrapper or interpreter carries any command",
+		})
+		return
+	} else if open == 0 {
 		for _, list := range lists {
 			a.launchers(f, list, facts)
 		}
@@ -154,7 +160,7 @@ func (a *Analyzer) loneAllowlists() {
 	for _, fn := range a.Funcs {
 		for _, f := range a.commandChecks(fn) {
 			for _, note := range a.Guards.Notes(f, guard.Allowlist) {
-				if _, seen := facts[note.Test]; !seen && vocabulary.Allows.In(note.List) && !judged[note.Test] {
+				if _, seen := facts[note.Test]; !seen && (vocabulary.Allows.In(note.List) || vocabulary.Allows.In(note.Test.Fn.ShortName())) && !judged[note.Test] {
 					lists = append(lists, note)
 				}
 				// A caller may split the command, or refuse operators, before it asks.

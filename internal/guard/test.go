@@ -22,8 +22,11 @@ func (p *pass) test(q question) Facts {
 	}
 	facts, seen := p.tests[q]
 	if !seen {
-		facts = p.read(r, q)
-		p.tests[q] = facts
+		// What was read from a flag depends on the ways that have been solved so far.
+		flags := p.steps
+		if facts = p.read(r, q); flags == p.steps {
+			p.tests[q] = facts
+		}
 	}
 	return facts
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentlint/agentlint/internal/constant"
 	"github.com/agentlint/agentlint/internal/guard"
 	"github.com/agentlint/agentlint/internal/ir"
 	"github.com/agentlint/agentlint/internal/limit"
@@ -87,6 +88,11 @@ func (s *Search) parameter(n *node) {
 			called = called || !e.Guessed && e.Site.Fn != n.Fn && e.Site.Fn.Parent != nil // a module's own body only shows how to use it
 			s.caller(m, e)
 		}
+	}
+	// A function that guards the code that it runs is judged even if the project calls it too.
+	if called && m.Grammar.Family() == sinks.Python {
+		called = !s.isScout() && (s.Guards == nil || !slices.ContainsFunc(s.Guards.Notes(m.Facts, guard.Denylist, guard.Syntax), func(note *guard.Note) bool { return note.Test.Fn == n.Fn }) ||
+			!slices.ContainsFunc(n.Fn.Callers, func(e *link.Edge) bool { return !s.Strings(constant.Of(e.Passed(int(n.V))))[0].Known() }))
 	}
 	if !called && m.jumps == 0 && isPublic(n.Ref) && (s.isScout() || !m.Sound && (m.Facts != guard.Facts{} || m.Grammar != sinks.Path)) {
 		s.hit(m, &sources.Source{Ref: n.Ref, Kind: sources.Public, Name: n.Instr().Name})

@@ -31,9 +31,9 @@ func (s *Search) isScout() bool { return s.scout == nil }
 
 // coarsen drops what a scout does not tell apart.
 func (m move) coarsen() move {
-	mayRun := m.KeepsText() && m.jumps == 0
-	if m.State = (State{Sound: true, jumps: m.jumps}); mayRun {
-		m.Grammar = sinks.Shell // a name may be a script's, and then the file's content matters
+	family := m.Grammar.Family()
+	if m.State = (State{Sound: true, jumps: m.jumps}); m.jumps == 0 && (family == sinks.Shell || family == sinks.Python) {
+		m.Grammar = family // these two look further: into scripts, and at public functions that have callers
 	}
 	m.exit, m.read, m.self = ir.NoValue, ir.NoValue, nil
 	return m

@@ -64,7 +64,9 @@ func (m *machine) load(f *frame, r link.Ref, args []value) value {
 	}
 	if link.IsAttribute(in) {
 		v, has := m.attribute(args[0], in.Name)
-		if !has {
+		if args[0] == nil {
+			return setting // a default of None, which the caller has replaced
+		} else if !has {
 			return m.raise("AttributeError")
 		}
 		return v
