@@ -41,7 +41,7 @@ func isAllowlist(note *guard.Note) bool {
 			programs++
 		}
 	}
-	return 2*programs > len(note.Entries) || vocabulary.Allows.In(note.List) && !vocabulary.Tooling.In(note.List) || len(note.Entries) != 1 && vocabulary.Commands.In(note.List) ||
+	return 2*programs > len(note.Entries) || len(note.Entries) == 0 && !note.Prefix && note.List == "" || vocabulary.Allows.In(note.List) && !vocabulary.Tooling.In(note.List) || len(note.Entries) != 1 && vocabulary.Commands.In(note.List) ||
 		vocabulary.Validator.In(note.Test.Fn.ShortName())
 }
 

@@ -102,6 +102,15 @@ func (a *analyzer) compare(flows []*pass.Flow) {
 		}
 		passed[f.Source.Tool] = append(passed[f.Source.Tool], gates...)
 	}
+	// A program that one tool must pick from a list, and another may pick freely, at the very same sink.
+	for _, f := range flows {
+		for _, other := range a.FlowsTo(f.Sink) {
+			if f.Position.Whole && other.Marks&guard.Listed != 0 && other.Source.Tool != nil && isExposed(f) && len(a.gates(other)) > 0 && len(a.gates(f)) == 0 {
+				a.claimSkipped([]*pass.Flow{f}, a.gates(other)[:1], passed)
+				break
+			}
+		}
+	}
 	// Where most tools check in their own bodies, a check further down does not stand in for that.
 	own := slices.DeleteFunc(slices.Clone(passers), func(g gate) bool { return g.Fn != g.tool.Func })
 	skips := func(f *pass.Flow) bool {
@@ -122,9 +131,12 @@ func (a *analyzer) compare(flows []*pass.Flow) {
 	for _, f := range exposed {
 		skippers[f.Source.Tool] = true
 	}
-	if len(passers) == 0 || len(skippers) > shownSiblings*len(passers) {
-		return
+	if len(passers) > 0 && len(skippers) <= shownSiblings*len(passers) {
+		a.claimSkipped(exposed, passers, passed)
 	}
+}
+
+func (a *analyzer) claimSkipped(exposed []*pass.Flow, passers []gate, passed map[*sources.Tool][]gate) {
 	var related []finding.Step
 	for _, g := range passers[:min(len(passers), shownSiblings)] {
 		related = append(related, finding.Step{Span: g.Span(), Text: fmt.Sprintf("`%s` checks here", g.tool.Title())})
