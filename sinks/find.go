@@ -1,6 +1,7 @@
 package sinks
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -76,8 +77,13 @@ func title(c *link.Call) string {
 			return parts[0][strings.LastIndexByte(parts[0], '/')+1:] + "." + parts[1]
 		}
 	}
+	if receiver := c.Receiver(); receiver.Valid() && simpleName.MatchString(receiver.Span().Text()) {
+		return receiver.Span().Text() + "." + c.Name()
+	}
 	return c.Name()
 }
+
+var simpleName = regexp.MustCompile(`^\w{1,20}$`)
 
 // holds tests a row's condition: that it surely holds, or that it may.
 func holds(e *constant.Evaluator, c *link.Call, condition string, surely bool) bool {

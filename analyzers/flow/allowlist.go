@@ -75,14 +75,14 @@ func (a *Analyzer) allowlist(f *pass.Flow, lists []*guard.Note, facts guard.Fact
 	list, example := lists[0], "ls"
 	found := finding.Finding{
 		Rule: "first-token-allowlist", Hazards: open.Names(), Fix: argvFix, Label: "says nothing of the rest",
-		Message: "only the start of the command is checked, and a shell runs all of it: " + operators(open) + " get through",
+		Message: "only the start of the command is checked, and a shell runs all of it",
 	}
 	if len(list.Entries) > 0 {
 		example = strings.TrimSpace(strings.ReplaceAll(list.Entries[0].Value, constant.Unknown, ""))
-		found.Related = declaration(list.Entries[0], list, "the list")
+		found.Related = declaration(list.Entries[0], list, "the allowed commands")
 	}
-	if len(found.Hazards) == 1 {
-		found.Message = strings.Replace(found.Message, " get ", " gets ", 1)
+	if open != sinks.Operators {
+		found.Message = "only the start of each part is checked, and the shell also reads " + operators(open)
 	}
 	if found.Witness = example + open.Witness(); f != nil {
 		found = escaping(f, found)

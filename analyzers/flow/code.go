@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	codeFix = "Take (field, operator, value) and evaluate nothing. Else admit a closed grammar, or run the code in a confined process."
+	codeFix = "Take structured arguments and evaluate nothing. Else admit a closed grammar, or run the code in a confined process."
 	treeFix = "Best: take (field, operator, value) and evaluate nothing. Next: %s. Last: run it with least privilege."
 )
 

@@ -51,8 +51,12 @@ func (a *Analyzer) unconfined(f *pass.Flow) {
 	if verdict.Sandbox != "" {
 		where = "under `" + verdict.Sandbox + "`"
 	}
+	extent := "where it can " + pass.List(open, len(open))
+	if len(open) == len(sinks.Capabilities) {
+		extent = "with its files, network and environment open"
+	}
 	a.Claim(f, f.Sink.Ref, finding.Finding{
-		Rule: "unconfined-exec", Message: fmt.Sprintf("the model's %s runs %s, where it can %s", what, where, pass.List(open, len(open))),
+		Rule: "unconfined-exec", Message: fmt.Sprintf("the model's %s runs %s, %s", what, where, extent),
 		Capabilities: verdict.Capabilities,
 		Fix:          "Run it in a sandbox with no network, an empty environment and only its own folder, or have a person approve each call.",
 	})

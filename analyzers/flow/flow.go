@@ -36,35 +36,8 @@ func (a *Analyzer) Run() {
 			a.Try(f.Sink.Span(), func() { a.judge(f) })
 		}
 	}
-	for _, part := range []func(){a.chooseAmongLayers, a.loneAllowlists, a.loneVisitors} {
+	for _, part := range []func(){a.chooseAmongLayers, a.preferWhole, a.foldFans, a.loneAllowlists, a.loneVisitors} {
 		a.Try(project.Span{}, part)
-	}
-}
-
-// chooseAmongLayers keeps one finding where a sink is a project's own wrapper of another:
-// the outer one, where the text is put together, or the inner one if the text is whole.
-func (a *Analyzer) chooseAmongLayers() {
-	wrappers := map[link.Ref]*sinks.Sink{}
-	for _, sink := range a.Sinks {
-		if len(sink.Call.Edges) > 0 {
-			wrappers[sink.Ref] = sink
-		}
-	}
-	for _, inner := range a.Flows {
-		if len(wrappers) == 0 || len(inner.Claims) == 0 {
-			continue
-		}
-		for _, stop := range a.Route(inner).Stops {
-			if sink := wrappers[stop.At(stop.Exit)]; sink != nil && sink != inner.Sink {
-				for _, outer := range a.FlowsTo(sink) {
-					if outer.Source == inner.Source && len(outer.Claims) > 0 && outer.Position.Whole {
-						outer.WithdrawPlain()
-					} else if outer.Source == inner.Source && len(outer.Claims) > 0 {
-						inner.WithdrawPlain()
-					}
-				}
-			}
-		}
 	}
 }
 
@@ -91,7 +64,7 @@ func (a *Analyzer) judge(f *pass.Flow) {
 		})
 	case family == sinks.Data:
 		a.plain(f, finding.Finding{
-			Rule: "unsafe-deserialization", Message: fmt.Sprintf("%s is deserialised by %s, which can run code", subject(f), f.Sink.Name),
+			Rule: "unsafe-deserialization", Message: fmt.Sprintf("%s is deserialized by %s, which can run code", subject(f), f.Sink.Name),
 			Fix: "Use a format that holds only data, such as JSON or yaml.safe_load.",
 		})
 	}

@@ -45,7 +45,9 @@ func (p *Pass) merge(claims []*Claim) finding.Finding {
 		}
 		return 2
 	}
-	slices.SortStableFunc(claims, func(a, b *Claim) int { return cmp.Or(int(b.Confidence)-int(a.Confidence), strength(b)-strength(a)) })
+	slices.SortStableFunc(claims, func(a, b *Claim) int {
+		return cmp.Or(rank(a.Folded)-rank(b.Folded), int(b.Confidence)-int(a.Confidence), strength(b)-strength(a))
+	})
 	best := claims[0]
 	if best.Flow == nil {
 		return best.Finding
@@ -75,4 +77,11 @@ func (p *Pass) merge(claims []*Claim) finding.Finding {
 		return nil
 	}
 	return f
+}
+
+func rank(later bool) int {
+	if later {
+		return 1
+	}
+	return 0
 }

@@ -47,6 +47,7 @@ type Flow struct {
 type Claim struct {
 	finding.Finding
 	Flow      *Flow // nil when a guard is judged alone
+	Folded    bool  // it is shown as part of the finding at another sink
 	Withdrawn bool  // a better explanation has replaced it
 }
 

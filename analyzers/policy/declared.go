@@ -213,7 +213,7 @@ func (a *analyzer) parameters() {
 					continue
 				}
 				a.replace(f, r, finding.Finding{
-					Rule: "unenforced-policy", Message: fmt.Sprintf("`%s` is handed the policy in `%s`, and gets to %s without it", r.Fn.ShortName(), param.Name, f.Sink.Name),
+					Rule: "unenforced-policy", Message: fmt.Sprintf("`%s` is handed the policy in `%s`, and reaches %s without it", r.Fn.ShortName(), param.Name, f.Sink.Name),
 					Label: "never read", Fix: "Test the command against it before the sink, and refuse.",
 				})
 			}

@@ -153,7 +153,7 @@ func (a *analyzer) claimSkipped(exposed []*pass.Flow, passers []gate, passed map
 			claim = func(f *pass.Flow, at link.Ref, found finding.Finding) { a.Claim(f, at, found) }
 		}
 		claim(f, reported[tool], finding.Finding{
-			Rule: "skipped-guard", Message: fmt.Sprintf("`%s` gets to %s without a check such as `%s`, which its siblings pass", tool.Title(), f.Sink.Name, passers[0].name),
+			Rule: "skipped-guard", Message: fmt.Sprintf("`%s` reaches %s without a check such as `%s`, which its siblings pass", tool.Title(), f.Sink.Name, passers[0].name),
 			Related: related, Fix: "Make the same check here, or move it to code that every tool goes through.",
 		})
 	}

@@ -37,7 +37,7 @@ func (a *analyzer) branches() {
 					at = c.Ref
 				}
 				a.replace(f, at, finding.Finding{
-					Rule: "skipped-guard", Message: fmt.Sprintf("one branch gets to %s without %s, which another passes", f.Sink.Name, c.title()),
+					Rule: "skipped-guard", Message: fmt.Sprintf("one branch reaches %s without %s, which another passes", f.Sink.Name, c.title()),
 					Related: []finding.Step{{Span: c.Span(), Text: "the check on the other branch"}}, Fix: "Make the check where every branch passes it.",
 				})
 				break
@@ -60,7 +60,7 @@ func (a *analyzer) protectsAnother(c check, open *pass.Flow, flows []*pass.Flow)
 func (a *analyzer) registrations() {
 	writes := map[*sources.Tool]*pass.Flow{}
 	for _, f := range a.Flows {
-		if f.Source.Tool != nil && writes[f.Source.Tool] == nil && f.Family() == sinks.Path && vocabulary.Changes.In(f.Sink.Name) {
+		if f.Source.Tool != nil && writes[f.Source.Tool] == nil && f.Family() == sinks.Path && vocabulary.Changes.In(f.Sink.Call.Name()) {
 			writes[f.Source.Tool] = f
 		}
 	}

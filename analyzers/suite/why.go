@@ -2,10 +2,12 @@ package suite
 
 import (
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/agentlint/agentlint/analyzers/pass"
 	"github.com/agentlint/agentlint/internal/finding"
+	"github.com/agentlint/agentlint/internal/guard"
 	"github.com/agentlint/agentlint/internal/ir"
 	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/internal/model"
@@ -37,7 +39,7 @@ func explain(p *pass.Pass, sink *sinks.Sink) (steps []finding.Step) {
 				steps = append(steps, finding.Step{Span: note.Test.Span(), Text: "passes " + note.Kind.String()})
 			}
 			if at := p.Route(f).Closing(); at.Valid() {
-				steps = append(steps, finding.Step{Span: at.Span(), Text: "nothing harmful gets past this use"})
+				steps = append(steps, finding.Step{Span: at.Span(), Text: "the checks or the encoding before this use rule out every hazard"})
 			}
 			steps = append(steps, finding.Step{Text: conclusion})
 		}
@@ -58,7 +60,7 @@ func conclude(f *pass.Flow) string {
 	switch {
 	case len(f.Standing()) > 0:
 		c := f.Standing()[0]
-		return fmt.Sprintf("Reported as %s at %s:%d, with %s confidence.", c.Rule, c.Span.File.Path, c.Span.From().Line, c.Confidence)
+		return fmt.Sprintf("Reported as %s at %s:%d, with %s confidence.", c.Rule, path.Base(c.Span.File.Path), c.Span.From().Line, c.Confidence)
 	case len(f.Claims) > 0:
 		return "Reported by another finding, which explains it better."
 	case f.Open == 0:
@@ -66,7 +68,19 @@ func conclude(f *pass.Flow) string {
 	case f.IsWeak():
 		return "Not reported: the only source is a public parameter, and no check on the way is broken."
 	}
-	return "Not reported: the text is confined, approved, or held to a sound list."
+	return "Not reported: " + excuse(f) + "."
+}
+
+func excuse(f *pass.Flow) string {
+	switch {
+	case f.Marks&guard.Approved != 0:
+		return "a person approves it"
+	case f.Marks&guard.Listed != 0:
+		return "the program is on a list, and none there is known to run others"
+	case f.Position.Whole && f.Family() != sinks.URL:
+		return "the process is confined, or its framework asks a person"
+	}
+	return "what could do harm is refused on the way"
 }
 
 func ending(r link.Ref) string {

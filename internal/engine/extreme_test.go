@@ -23,7 +23,7 @@ func numbered(count int, format string) string {
 func TestUnusualProgramsKeepTheirFinding(t *testing.T) {
 	const tool = "@agents.function_tool\ndef work(text: str):\n"
 	for name, source := range map[string]string{
-		"doubling validator": tool + "    for n in ast.walk(ast.parse(text)):\n        s = 'a'\n        while n: s = s + s\n    eval(text)",
+		"doubling validator":  tool + "    for n in ast.walk(ast.parse(text)):\n        s = 'a'\n        while n: s = s + s\n    eval(text)",
 		"tabs and form feeds": "\f" + tool + "\tif text:\n\t\teval(text)",
 		"names in NFKC":       tool + "    ｅｖａｌ(ｔext)",
 		"Python 3.14":         tool + "    try: t\"{text!r}\"\n    except A, B: pass\n    eval(f\"{text + f\"{\"a\"}\"}\")",

@@ -8,6 +8,10 @@
 // file's IR can be built on its own and serialised. It is not a public API.
 package ir
 
+import (
+	"slices"
+)
+
 // A Value is an instruction's index in its function. Parameter i is value i.
 type Value int32
 
@@ -160,6 +164,11 @@ const (
 	Closed   = "closed" // a number, a boolean or one of some constants
 	Failure  = "error"
 )
+
+// IsClosed reports whether no value of a type holds text.
+func (t *Type) IsClosed() bool {
+	return t != nil && (t.Name == Closed || t.Name == Union && !slices.ContainsFunc(t.Args, func(arg *Type) bool { return !arg.IsClosed() }))
+}
 
 // A Declared value has a type that the source states.
 type Declared struct {

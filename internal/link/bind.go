@@ -179,7 +179,9 @@ func (c *Call) Select(operand string) iter.Seq[Argument] {
 				takes = position == o.Position || o.Onward && position > o.Position
 				position++
 			case ir.Spread:
-				arg.From, takes = ir.Each, o.Onward || position <= o.Position
+				if arg.From, takes = ir.Each, o.Onward || position <= o.Position; takes && !o.Onward && i == position {
+					arg.From = strconv.Itoa(o.Position - position)
+				}
 			case ir.Merge:
 				if takes = o.AllKeywords; takes {
 					arg.From = ir.Any

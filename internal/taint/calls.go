@@ -316,6 +316,10 @@ func (s *Search) feasible(param *node, e *link.Edge) bool {
 		for fn.Instrs[condition].Op == ir.Compute && fn.Instrs[condition].Name == ir.Not {
 			condition, want = fn.Instrs[condition].Args[0], !want
 		}
+		equals := ""
+		if in := &fn.Instrs[condition]; in.Op == ir.Compute && in.Name == ir.Eq && fn.Is(in.Args[1], ir.String) {
+			condition, equals = in.Args[0], fn.Instrs[in.Args[1]].Name+"="
+		}
 		if fn.Instrs[condition].Op != ir.Param {
 			return true
 		}
@@ -327,6 +331,9 @@ func (s *Search) feasible(param *node, e *link.Edge) bool {
 			return true
 		}
 		truth, known := constant.Truthy(given.Instr())
+		if equals != "" {
+			truth = given.Instr().Name+"=" == equals
+		}
 		return !known || truth == want
 	}
 	if param.state.gate > 0 && !can(param.state.gate-1, true) {

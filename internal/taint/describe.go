@@ -13,12 +13,13 @@ import (
 // Steps words a route for a reader, with at most one step for each line between its ends.
 func (s *Search) Steps(route *Route) []finding.Step {
 	steps := []finding.Step{{Span: route.Hit.Source.Span(), Text: Origin(route.Hit.Source)}}
+	wasPlaced := false
 	weight := unseen // of the last step; the source's is never replaced
 	for _, stop := range route.Stops {
 		step := finding.Step{Span: stop.edge.at.Span(), Text: s.describe(stop)}
 		last := &steps[len(steps)-1]
 		switch {
-		case step.Text == "":
+		case step.Text == "", stop.edge.how == placed && (step.Text == last.Text || wasPlaced && stop.edge.to.state.Prefix == ""):
 			continue
 		case last.Span.File != step.Span.File || last.Span.From().Line != step.Span.From().Line:
 			steps = append(steps, step)
@@ -29,7 +30,7 @@ func (s *Search) Steps(route *Route) []finding.Step {
 		default:
 			steps = append(steps, step)
 		}
-		weight = stop.edge.how
+		weight, wasPlaced = stop.edge.how, wasPlaced || stop.edge.how == placed
 	}
 	return append(steps, finding.Step{Span: route.Sink.Span(), Text: Action(route.Sink)})
 }
@@ -62,7 +63,7 @@ func Action(sink *sinks.Sink) string {
 	case sinks.Template:
 		verb = "compiled as a template by"
 	case sinks.Data:
-		verb = "deserialised by"
+		verb = "deserialized by"
 	}
 	if sink.Ref != sink.Call.Ref || len(sink.Operands) > 0 && sink.Operands[0].Context.Outer != "" {
 		verb = "written to"
@@ -74,6 +75,9 @@ func (s *Search) describe(stop Stop) string {
 	at := stop.edge.at
 	switch stop.edge.how {
 	case placed:
+		if stop.edge.to.state.Grammar == sinks.Path {
+			return "joined to a path"
+		}
 		if where := s.Reader.Position(stop.edge.to.state.Context).Where; where != "" && !stop.edge.to.state.Sound {
 			return "placed " + where
 		}

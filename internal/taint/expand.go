@@ -7,6 +7,7 @@ import (
 	"github.com/agentlint/agentlint/internal/ir"
 	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/internal/model"
+	"github.com/agentlint/agentlint/internal/vocabulary"
 	"github.com/agentlint/agentlint/sinks"
 )
 
@@ -57,6 +58,9 @@ func (s *Search) expand(n *node) {
 func (n *node) isList() bool { return n.path == nil && n.state.IsList() }
 
 func (s *Search) load(n *node, base link.Ref, selector string) {
+	if s.isValidatedNumber(base, selector) {
+		return
+	}
 	m := s.step(n, base.V).with(s.push(selector, n.path))
 	switch {
 	case n.path.head() == content && selector == "name": // of a temporary file
@@ -70,6 +74,17 @@ func (s *Search) load(n *node, base link.Ref, selector string) {
 	if c := n.Call(); c != nil {
 		s.step(n, c.Operand(2).V).follow() // the default
 	}
+}
+
+// isValidatedNumber reports whether a field holds no text, in a class whose library enforces its annotations.
+func (s *Search) isValidatedNumber(base link.Ref, name string) bool {
+	for o := range s.Objects(base) {
+		if o.Kind == link.Instance {
+			field, _ := o.Class.Field(name)
+			return field != nil && field.Type.IsClosed() && slices.ContainsFunc(o.Class.Outside, vocabulary.Validating.In)
+		}
+	}
+	return false
 }
 
 func separatorOf(g sinks.Grammar) string {

@@ -83,7 +83,7 @@ func (s *Search) parameter(n *node) {
 		return
 	}
 	called := false
-	for _, e := range n.Fn.Callers {
+	for _, e := range nearestFirst(n.Fn) {
 		if !slices.Contains(s.wrappersOf(n.Fn), e) {
 			called = called || !e.Guessed && e.Site.Fn != n.Fn && e.Site.Fn.Parent != nil // a module's own body only shows how to use it
 			s.caller(m, e)
@@ -97,6 +97,15 @@ func (s *Search) parameter(n *node) {
 	if !called && m.jumps == 0 && isPublic(n.Ref) && (s.isScout() || !m.Sound && (m.Facts != guard.Facts{} || m.Grammar != sinks.Path)) {
 		s.hit(m, &sources.Source{Ref: n.Ref, Kind: sources.Public, Name: n.Instr().Name})
 	}
+}
+
+// nearestFirst puts the callers in a function's own file first, so that of equally short traces the most local is shown.
+func nearestFirst(fn *link.Func) []*link.Edge {
+	far := func(e *link.Edge) bool { return e.Site.Fn.Module != fn.Module }
+	if len(fn.Callers) < 2 {
+		return fn.Callers
+	}
+	return append(slices.DeleteFunc(slices.Clone(fn.Callers), far), slices.DeleteFunc(slices.Clone(fn.Callers), func(e *link.Edge) bool { return !far(e) })...)
 }
 
 func (s *Search) caller(m move, e *link.Edge) {

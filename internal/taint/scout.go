@@ -1,6 +1,8 @@
 package taint
 
 import (
+	"slices"
+
 	"github.com/agentlint/agentlint/internal/constant"
 	"github.com/agentlint/agentlint/internal/ir"
 	"github.com/agentlint/agentlint/internal/limit"
@@ -42,7 +44,7 @@ func (m move) coarsen() move {
 // worthwhile reports whether a move can lead to a source that matters to its sink.
 func (m move) worthwhile() bool {
 	s := m.search.scout.search
-	if s == nil || m.scope != nil || m.path.last() == content {
+	if s == nil || m.scope != nil || m.path.last() == content || m.KeepsText() && m.Instr().Op == ir.Make && slices.ContainsFunc(m.Fn.Writes(), isEmit) {
 		return true
 	}
 	q := query{Ref: m.Ref, exit: ir.NoValue, read: ir.NoValue, state: s.settle(m.coarsen().State)}

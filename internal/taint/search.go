@@ -9,6 +9,8 @@
 package taint
 
 import (
+	"slices"
+
 	"github.com/agentlint/agentlint/internal/constant"
 	"github.com/agentlint/agentlint/internal/guard"
 	"github.com/agentlint/agentlint/internal/ir"
@@ -143,7 +145,13 @@ func (m move) leaving(r link.Ref, at ir.Value) move {
 // follow completes a move: it applies the checks on the value, and adds the query.
 func (m move) follow() {
 	s := m.search
-	if !m.Valid() || m.Instr().Op == ir.Const || m.Instr().Flags&(ir.Scalar|ir.Error) != 0 || m.jumps > limit.Jumps || m.jumps == limit.Jumps && m.Vague {
+	if m.Valid() && m.Instr().Op == ir.Const && m.path.head() != content {
+		if !s.isScout() && slices.ContainsFunc(m.Fn.Writes(), isEmit) {
+			m.followScript()
+		}
+		return
+	}
+	if !m.Valid() || m.Instr().Flags&(ir.Scalar|ir.Error) != 0 || m.jumps > limit.Jumps || m.jumps == limit.Jumps && m.Vague {
 		return
 	}
 	if s.isScout() {

@@ -55,7 +55,9 @@ func (s *Search) template(n *node, pieces []constant.Piece) {
 		if piece.Hole >= 0 && piece.Form != constant.Numeric && n.At(piece.Hole).Instr().Op != ir.Const && n.path.last() != content {
 			for _, text := range before {
 				m := s.scalar(n, piece.Hole).with(s.push(piece.Selector, nil))
-				m = m.behind(m.After(text))
+				if !m.decoded || m.Grammar != sinks.SQL {
+					m = m.behind(m.After(text))
+				}
 				m.unquoted = m.unquoted || m.Grammar == sinks.Shell && i+1 < len(pieces) && sinks.PipesToShell(s.Spell(constant.Of(n.Ref), pieces[i+1:i+2], false)[0])
 				if m.label.how = placed; piece.Form == constant.Quoted && n.Call() != nil && n.Op() != model.Format {
 					m = m.literal(`"`)
@@ -106,7 +108,14 @@ func (s *Search) library(n *node, c *link.Call) {
 	}
 	first := c.Operand(0).V
 	switch op := c.Op(); op {
-	case model.Text, model.ParsePython, model.ParseShell, model.URLParse, model.PathClean, model.PathResolve, model.PathRelative, model.PathUnder:
+	case model.ParsePython:
+		if m := s.scalar(n, first); m.Grammar.Family() == sinks.Python || m.Sound {
+			m.follow()
+		} else {
+			m.decoded, m.Vague = true, true // some of its tree is translated into the sink's language
+			m.follow()
+		}
+	case model.Text, model.ParseShell, model.URLParse, model.PathClean, model.PathResolve, model.PathRelative, model.PathUnder:
 		s.scalar(n, first).follow()
 	case model.Stream:
 		if n.state.Grammar != sinks.Path || n.state.decoded || n.state.Vague {
@@ -208,6 +217,9 @@ func (s *Search) encoder(n *node, c *link.Call) {
 	case model.Repr:
 		m = m.literal(c.Row.Value)
 	case model.Encode:
+		if m.Grammar == sinks.URL && m.Prefix == "" && !m.decoded {
+			m.Cleared |= sinks.Host // it has no scheme, so it is some later part of the URL
+		}
 		if !m.decoded {
 			m.Cleared |= sinks.Outside(func(r rune) bool {
 				return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(c.Row.Value, r)

@@ -27,7 +27,7 @@ var (
 	harmfulNames = []string{"__import__", "eval", "exec", "open", "getattr", "compile"}
 	evaluators   = []string{"eval", "exec", "sympify", "parse_expr", "query"}
 	shapes       = [][2]string{
-		{"a subscript", "[@][0]"}, {"a subscript", "@[0]"}, {"a call", "$(@)"}, {"a lambda", "(lambda: @)"}, {"a conditional", "(@ if @ else @)"}, {"an or", "(@ or @)"},
+		{"a subscript", "[@][0]"}, {"a subscript", "@[0]"}, {"a call", "$(@)"}, {"a lambda", "(lambda: @)"}, {"a conditional", "(@ if @ else @)"}, {"an `or` expression", "(@ or @)"},
 	}
 )
 
@@ -246,7 +246,7 @@ func (q *inquiry) callees() []Flaw {
 	}
 	return []Flaw{{
 		Hole: Callee, At: check, Witness: witnesses[0], Label: fmt.Sprintf("skipped for a callee such as %s", strings.TrimSuffix(witnesses[0], "()")),
-		Message: "calls are checked by name only for some callees: one that is " + strings.Join(open[:min(len(open), 3)], " or ") + " passes",
+		Message: "calls are checked by name only for some callees: one that is " + strings.Join(open[:min(len(open), 2)], " or ") + " passes",
 	}}
 }
 
