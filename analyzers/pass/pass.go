@@ -78,6 +78,9 @@ func (p *Pass) Try(at project.Span, run func()) {
 
 // Trace searches from every sink.
 func (p *Pass) Trace() {
+	if len(p.Sources.All) == 0 && len(p.Modules) > smallProject {
+		return // a large project with no sign of a model has nothing to report
+	}
 	for _, sink := range p.Sinks {
 		p.Try(sink.Span(), func() { p.Search.Run(sink) })
 	}
@@ -145,7 +148,7 @@ func (p *Pass) confidence(f *Flow) finding.Confidence {
 	switch {
 	case f == nil:
 		return finding.Medium
-	case f.IsWeak() && !p.ServesModels(f.Source.Fn) && (f.Family() == sinks.Path || len(p.Sources.All) == 0):
+	case f.IsWeak() && !p.ServesModels(f.Source.Fn) && f.Family() == sinks.Path:
 		return finding.Low
 	case f.IsWeak(), f.Vague, f.Source.Shape, f.Sink.Row.Shape, len(p.Guards.Notes(f.Facts, guard.Unread)) > 0:
 		return finding.Medium
@@ -156,7 +159,7 @@ func (p *Pass) confidence(f *Flow) finding.Confidence {
 // ServesModels guesses whether a model's text may be what callers give a public function:
 // it lies among tools, or the project is too small to show any.
 func (p *Pass) ServesModels(fn *link.Func) bool {
-	return len(p.Sources.All) == 0 && len(p.Modules) <= smallProject || len(p.Sources.All) > 0 && vocabulary.Tooling.In(fn.Module.File.Path+" "+fn.Name)
+	return len(p.Sources.All) == 0 || vocabulary.Tooling.In(fn.Module.File.Path+" "+fn.Name)
 }
 
 const smallProject = 50 // files

@@ -41,7 +41,7 @@ func Run(p *pass.Pass) {
 			p.Try(f.Sink.Span(), func() { a.verdicts(f) })
 		}
 	}
-	for _, part := range []func(){a.branches, a.siblings, a.registrations, a.declarations, a.validators} {
+	for _, part := range []func(){a.branches, a.sharedSinks, a.siblings, a.registrations, a.declarations, a.validators} {
 		p.Try(project.Span{}, part)
 	}
 }

@@ -102,15 +102,6 @@ func (a *analyzer) compare(flows []*pass.Flow) {
 		}
 		passed[f.Source.Tool] = append(passed[f.Source.Tool], gates...)
 	}
-	// A program that one tool must pick from a list, and another may pick freely, at the very same sink.
-	for _, f := range flows {
-		for _, other := range a.FlowsTo(f.Sink) {
-			if f.Position.Whole && other.Marks&guard.Listed != 0 && other.Source.Tool != nil && isExposed(f) && len(a.gates(other)) > 0 && len(a.gates(f)) == 0 {
-				a.claimSkipped([]*pass.Flow{f}, a.gates(other)[:1], passed)
-				break
-			}
-		}
-	}
 	// Where most tools check in their own bodies, a check further down does not stand in for that.
 	own := slices.DeleteFunc(slices.Clone(passers), func(g gate) bool { return g.Fn != g.tool.Func })
 	skips := func(f *pass.Flow) bool {
@@ -183,4 +174,19 @@ func (a *analyzer) exitOf(f *pass.Flow, file *link.Module) link.Ref {
 		}
 	}
 	return at
+}
+
+// sharedSinks finds a program that one tool must pick from a list, and another may pick freely, at the very same sink.
+func (a *analyzer) sharedSinks() {
+	for _, sink := range a.Sinks {
+		flows := a.FlowsTo(sink)
+		at := slices.IndexFunc(flows, func(f *pass.Flow) bool { return f.Marks&guard.Listed != 0 && f.Source.Tool != nil && len(a.gates(f)) > 0 })
+		if at < 0 {
+			continue
+		}
+		listed := a.gates(flows[at])[:1]
+		a.claimSkipped(slices.DeleteFunc(slices.Clone(flows), func(f *pass.Flow) bool {
+			return f.Source.Tool == nil || f.Source.Tool == listed[0].tool || !f.Position.Whole || !isExposed(f) || len(a.gates(f)) > 0
+		}), listed, map[*sources.Tool][]gate{listed[0].tool: listed})
+	}
 }

@@ -3,6 +3,7 @@
 package suite
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/agentlint/agentlint/analyzers/flow"
@@ -48,13 +49,20 @@ func Run(modules []*link.Module, options Options) *finding.Result {
 	return result
 }
 
-// spent warns, once for each file, where a budget ended the search.
+// spent warns where a budget ended the analysis, once for each of the first few files.
 func spent(p *pass.Pass) (problems []finding.Problem) {
-	for _, r := range p.Search.Spent() {
-		at := r.Span()
-		if !slices.ContainsFunc(problems, func(known finding.Problem) bool { return known.Path == at.File.Path }) {
-			problems = append(problems, finding.Problem{Path: at.File.Path, Line: at.From().Line, Message: "the search spent its budget here, so some flows may be missed"})
+	const shown = 3
+	for _, r := range slices.Concat(p.Search.Spent(), p.Guards.Spent) {
+		at := r.Fn.Module.Span(r.Fn.Span)
+		if r.Instr().Span.End > 0 {
+			at = r.Span()
 		}
+		if !slices.ContainsFunc(problems, func(known finding.Problem) bool { return known.Path == at.File.Path }) {
+			problems = append(problems, finding.Problem{Path: at.File.Path, Line: at.From().Line, Message: "the analysis spent its budget here, so a flow or a check may be missed"})
+		}
+	}
+	if len(problems) > shown+1 {
+		return append(problems[:shown], finding.Problem{Message: fmt.Sprintf("the analysis spent its budget in %d more files", len(problems)-shown)})
 	}
 	return problems
 }

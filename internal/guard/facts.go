@@ -6,6 +6,7 @@ import (
 
 	"github.com/agentlint/agentlint/internal/constant"
 	"github.com/agentlint/agentlint/internal/guard/tree"
+	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/sinks"
 )
@@ -69,7 +70,8 @@ func mergeNotes(a, b string) string {
 	}
 	ids := []rune(a + b)
 	slices.Sort(ids)
-	return string(slices.Compact(ids))
+	ids = slices.Compact(ids)
+	return string(ids[:min(len(ids), limit.Objects)])
 }
 
 // or returns the facts where two ways join.

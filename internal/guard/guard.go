@@ -26,12 +26,15 @@ type Analyzer struct {
 	// Chosen reports whether the model picks the whole of a value, such as a root.
 	Chosen func(link.Ref) bool
 	Trees  *tree.Judge
+	// Spent lists the values whose checks were not read, because their function had used up its budget.
+	Spent []link.Ref
 
 	passes    map[subject]*pass
 	notes     []*Note
 	noteOf    map[noteKey]*Note
 	approvals map[*link.Func][]ir.Value
 	patterns  map[string]*pattern
+	work      map[*link.Func]int // blocks solved
 	readings  map[reading]bool
 	depth     int
 	spent     int // callees read for the current question
@@ -41,7 +44,7 @@ type Analyzer struct {
 func New(e *constant.Evaluator) *Analyzer {
 	return &Analyzer{
 		Evaluator: e, Chosen: func(link.Ref) bool { return false }, Trees: tree.NewJudge(e), passes: map[subject]*pass{},
-		noteOf: map[noteKey]*Note{}, approvals: map[*link.Func][]ir.Value{}, patterns: map[string]*pattern{}, readings: map[reading]bool{},
+		noteOf: map[noteKey]*Note{}, approvals: map[*link.Func][]ir.Value{}, patterns: map[string]*pattern{}, work: map[*link.Func]int{}, readings: map[reading]bool{},
 	}
 }
 
@@ -106,6 +109,10 @@ func (a *Analyzer) pass(s subject) *pass {
 	if !seen {
 		a.passes[s] = nil
 		if p = (&pass{Analyzer: a, subject: s, fn: s.root.Fn}); !p.derive() {
+			return nil
+		}
+		if a.work[p.fn] += len(p.fn.Blocks); a.work[p.fn] > limit.GuardBlocks {
+			a.Spent = append(a.Spent, s.root.Ref)
 			return nil
 		}
 		p.solve()

@@ -73,6 +73,8 @@ const (
 	Validators = 4
 	// Rounds bounds the passes over one function; facts settle in one more than its loops are deep.
 	Rounds = 6
+	// GuardBlocks bounds the blocks that are solved in one function, over all subjects.
+	GuardBlocks = 200_000
 	// GuardSteps bounds the flags that are read for one subject, and GuardPasses the callees.
 	GuardSteps  = 20_000
 	GuardPasses = 60

@@ -39,7 +39,7 @@ func (p *Program) seed(fn *Func) {
 func (p *Program) evaluate(fn *Func) {
 	for again := true; again; {
 		for v := range fn.Instrs {
-			if op := fn.Instrs[v].Op; op != ir.Const && op != ir.Jump && op != ir.If {
+			if op := fn.Instrs[v].Op; op != ir.Const && op != ir.Jump && op != ir.If && (op != ir.Import || fn.sets[v] == 0) {
 				fn.sets[v] = p.union(fn.sets[v], p.transfer(Ref{fn, ir.Value(v)}))
 			}
 		}

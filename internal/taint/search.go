@@ -189,7 +189,7 @@ func (s *Search) node(q query) *node {
 			return nil
 		}
 	}
-	if s.visits[q.Ref]++; s.visits[q.Ref] > limit.QueriesPerValue || len(s.nodes) > s.budget {
+	if s.visits[q.Ref]++; s.visits[q.Ref] > limit.QueriesPerValue && s.sources.At(q.Ref) == nil || len(s.nodes) > s.budget {
 		if !q.state.Sound && len(s.spent) < limit.Members {
 			s.spent = append(s.spent, q.Ref)
 		}
