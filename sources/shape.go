@@ -1,6 +1,7 @@
 package sources
 
 import (
+	"go/token"
 	"regexp"
 	"slices"
 	"strings"
@@ -36,13 +37,11 @@ func (s *Set) findByShape() {
 }
 
 func isToolClass(c *link.Class) bool {
-	if !slices.ContainsFunc(c.Methods, func(fn *link.Func) bool { return vocabulary.RunMethod.Is(fn.ShortName()) }) {
+	if !slices.ContainsFunc(c.Methods, func(fn *link.Func) bool { return isRunMethod(c, fn) }) {
 		return false
 	}
 	var members []string
-	named := false
 	for _, k := range c.MRO {
-		named = named || vocabulary.ToolType.Ends(k.Name)
 		for _, f := range k.Fields {
 			members = append(members, f.Name)
 		}
@@ -54,18 +53,36 @@ func isToolClass(c *link.Class) bool {
 			}
 		}
 	}
-	named = named || slices.ContainsFunc(c.Outside, func(base string) bool { return vocabulary.ToolType.Ends(model.Last(base)) })
 	described, hasSchema := slices.ContainsFunc(members, vocabulary.Description.Is), slices.ContainsFunc(members, vocabulary.Schema.Is)
 	housed := vocabulary.ToolType.In(c.Module.File.Path) || importsToolPackage(c.Module)
 	switch {
-	case named:
+	case isNamedTool(c):
 		return described || hasSchema || housed && len(c.MRO)+len(c.Outside) > 1 || len(c.Subs) > 0 && housed
 	case hasSchema && vocabulary.ActionType.Ends(c.Name):
-		return true
+		// A workflow's action or a prompt's skill has a definition too, but does not describe itself to a model there.
+		return described || housed || slices.ContainsFunc(c.Methods, buildsDefinition) || slices.ContainsFunc(members, func(name string) bool { return vocabulary.Schema.Is(name) && !vocabulary.Descriptor.Ends(name) })
 	case described && hasSchema:
 		return !vocabulary.NotATool.Ends(c.MRO[len(c.MRO)-1].Name)
 	}
 	return housed && (described || hasSchema) || slices.ContainsFunc(members, vocabulary.ToolDefinition.Is)
+}
+
+// buildsDefinition recognises a method such as Definition that writes out a description or a schema.
+func buildsDefinition(fn *link.Func) bool {
+	return vocabulary.Schema.Is(fn.ShortName()) && slices.ContainsFunc(slices.Concat(fn.KeyLists...), func(key string) bool {
+		return vocabulary.Description.Is(key) || vocabulary.Schema.Is(key)
+	})
+}
+
+func isNamedTool(c *link.Class) bool {
+	return slices.ContainsFunc(c.Names(), func(name string) bool { return vocabulary.ToolType.Ends(model.Last(name)) })
+}
+
+func isRunMethod(c *link.Class, fn *link.Func) bool {
+	if fn.Binding >= link.Getter || fn.Module.File.Language == project.Go && len(fn.Params) == 1 && vocabulary.HandlerName.Is(fn.ShortName()) {
+		return false // it returns the thing to run
+	}
+	return vocabulary.RunMethod.Is(fn.ShortName()) || vocabulary.ToolMethod.Is(fn.ShortName()) && isNamedTool(c)
 }
 
 // importsToolPackage stands in for a base class in Go, where a type need not say what it implements.
@@ -80,11 +97,18 @@ var toolImport = regexp.MustCompile(`(?m)^(?:import)?\s+(?:\w+ )?"[^"]+\.[^"]+/t
 func (s *Set) addRunMethods(c *link.Class, row *model.Entry) {
 	for _, k := range c.MRO {
 		for _, fn := range k.Methods {
-			if vocabulary.RunMethod.Is(fn.ShortName()) && c.Method(fn.ShortName()) == fn {
+			if isRunMethod(c, fn) && c.Method(fn.ShortName()) == fn && !isPrivateStep(c, fn) {
 				s.addTool(fn, row, link.Ref{})
 			}
 		}
 	}
+}
+
+// isPrivateStep recognises an unexported Go method that the exported one calls after its checks.
+func isPrivateStep(c *link.Class, fn *link.Func) bool {
+	return fn.Module.File.Language == project.Go && !token.IsExported(fn.ShortName()) && slices.ContainsFunc(c.Methods, func(outer *link.Func) bool {
+		return token.IsExported(outer.ShortName()) && isRunMethod(c, outer) && slices.Contains(ownCallees(outer), fn)
+	})
 }
 
 // specification recognises a call or a literal that gives a function together with its description or schema.
@@ -98,29 +122,67 @@ func (s *Set) specification(r link.Ref) {
 		s.decorator(r)
 		return
 	}
-	var functions []link.Ref
+	var functions, others []link.Ref
 	for i, arg := range args {
-		if keys != nil && vocabulary.ToolList.Is(keys[i]) {
-			s.register(r.At(arg), byShape, r)
-		} else if s.isFunction(r.At(arg)) && (keys == nil || keys[i] == "" || vocabulary.Handler.Is(keys[i])) {
+		key := ""
+		if keys != nil {
+			key = keys[i]
+		}
+		switch {
+		case vocabulary.ToolList.Is(key) || key == "functions" && (vocabulary.ToolNoun.Ends(name) || strings.HasSuffix(name, "Agent")):
+			s.registerList(r.At(arg), r)
+		case !s.isFunction(r.At(arg)):
+		case key == "" || vocabulary.Handler.Is(key):
 			functions = append(functions, r.At(arg))
+		case vocabulary.Callable.Ends(key) && !vocabulary.Hook.In(key):
+			others = append(others, r.At(arg))
 		}
 	}
-	if len(functions) == 0 {
+	if len(functions)+len(others) == 0 {
 		return
 	}
 	described, hasSchema := slices.ContainsFunc(keys, vocabulary.Description.Is), slices.ContainsFunc(keys, vocabulary.Schema.Is)
-	named := vocabulary.ToolType.In(name)
-	if c := r.Call(); c != nil && vocabulary.Register.In(name) {
-		named = named || s.e.ReceiverMatches(c, "tool") || slices.ContainsFunc(args, func(arg ir.Value) bool {
-			return r.Fn.CallAt(arg) != nil && vocabulary.ToolType.In(r.Fn.CallAt(arg).Name())
-		})
+	if len(functions) == 0 && len(others) == 1 && hasSchema && vocabulary.ToolNoun.Ends(name) {
+		functions = others // the only thing to run, whatever its field is called
 	}
-	if described && hasSchema || named && (described || hasSchema || in.Flags&ir.Literal != 0 || vocabulary.Register.In(name)) {
+	if described && hasSchema || (described || hasSchema) && vocabulary.ToolType.In(name) || in.Op == ir.Call && s.makesTool(r.Call(), described || hasSchema) {
 		for _, function := range functions {
 			s.register(function, byShape, r)
 		}
 	}
+}
+
+// makesTool judges a call by its names: "tool" must be what it makes, not a word in NewToolProgressBar.
+func (s *Set) makesTool(c *link.Call, described bool) bool {
+	name := c.Name()
+	switch {
+	case c.Instr().Flags&ir.Literal != 0:
+		// A type that runs by itself has a callback only to report progress.
+		return vocabulary.ToolNoun.Ends(name) && (!slices.Contains(c.Fn.Keys(c.V), "Callback") || !slices.ContainsFunc(c.Edges, func(e link.Edge) bool {
+			return e.New != nil && slices.ContainsFunc(e.New.Methods, func(fn *link.Func) bool { return isRunMethod(e.New, fn) })
+		}))
+	case vocabulary.FromFunction.Is(name):
+		return s.e.ReceiverMatches(c, "tool")
+	case !vocabulary.Register.In(name):
+		return false
+	case vocabulary.ToolNoun.Ends(name):
+		return true
+	}
+	_, rest, _ := strings.Cut(vocabulary.Words(name), " ")
+	if (described || rest == "" || vocabulary.Handler.Is(rest)) && s.e.ReceiverMatches(c, "tool") {
+		return true
+	}
+	return slices.ContainsFunc(c.Instr().Args[1:], func(arg ir.Value) bool {
+		return c.Fn.CallAt(arg) != nil && vocabulary.ToolNoun.Ends(c.Fn.CallAt(arg).Name())
+	})
+}
+
+// registerList makes tools of the functions that are given as a list of tools.
+func (s *Set) registerList(list, at link.Ref) {
+	if list.Instr().Op == ir.Closure && list.Fn.Module.Funcs[list.Instr().Aux].ShortName() == "<lambda>" {
+		return // it computes the list
+	}
+	s.register(list, byShape, at)
 }
 
 func (s *Set) isFunction(r link.Ref) bool {
@@ -147,19 +209,43 @@ func (s *Set) decorator(r link.Ref) {
 			described = described || strings.Count(text, " ") > 1
 		}
 	}
-	if r.Fn.Module.File.Language == project.Python && (vocabulary.ToolDecorator.Is(c.Name()) || described && hasSchema && len(c.Edges) > 0) {
+	if r.Fn.Module.File.Language == project.Python && (vocabulary.ToolDecorator.Is(c.Name()) || described && hasSchema && len(c.Edges) > 0 && !isRoute(r)) {
 		s.register(r.Arg(1), byShape, r)
 	}
 }
 
+// isRoute reports whether a decorated function is also given a URL path: its description is then for API documentation.
+func isRoute(r link.Ref) bool {
+	for r.Instr().Op == ir.Call && len(r.Instr().Args) > 1 {
+		r = r.Arg(1)
+	}
+	return r.Instr().Op == ir.Closure && slices.ContainsFunc(r.Fn.Module.Funcs[r.Instr().Aux].Decorators, func(d ir.Value) bool {
+		in := r.At(d).Instr()
+		if in.Op != ir.Call || len(in.Args) < 2 {
+			return false
+		}
+		path, _ := r.Fn.Text(in.Args[1])
+		return strings.HasPrefix(path, "/")
+	})
+}
+
 // findHandlers recognises, in a Go project that has tools, the functions that only an adapter calls with decoded arguments.
 func (s *Set) findHandlers() {
-	if !slices.ContainsFunc(s.All, func(source *Source) bool { return source.Kind == ToolArgument }) {
+	serving := map[string]bool{} // the packages that handle tool calls
+	for _, source := range s.All {
+		if source.Kind == ToolArgument {
+			serving[source.Fn.Module.Name] = true
+		}
+	}
+	if len(serving) == 0 {
 		return
 	}
 	for _, fn := range s.e.Funcs {
 		if fn.Module.File.Language != project.Go || len(fn.Callers) > 0 || s.tools[fn] != nil || len(fn.Results) != 2 || !vocabulary.HandlerName.In(fn.Name) {
 			continue
+		}
+		if vocabulary.ProtocolMethod.In(fn.ShortName()) || !serving[fn.Module.Name] && !importsToolPackage(fn.Module) && !vocabulary.Tooling.In(fn.Module.File.Path+" "+fn.Name) {
+			continue // it answers a protocol's own request, or belongs to another service
 		}
 		at := slices.IndexFunc(fn.Params, func(p ir.Parameter) bool { return vocabulary.Arguments.Is(p.Name) })
 		if at >= 0 && untypedMap.Match(fn.Module.File.Text[fn.Instrs[at].Span.End:]) {

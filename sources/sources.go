@@ -44,20 +44,27 @@ type Tool struct {
 	*link.Func
 	Row        *model.Entry
 	Registered link.Ref // the call that registers it, if one does
+
+	given string // the name under which an anonymous function is registered
 }
 
 // Title names a tool for a reader: by its class if the method only says "run".
 func (t *Tool) Title() string {
-	if t.Class != nil && vocabulary.RunMethod.Is(t.ShortName()) || t.ShortName() == "func" || t.ShortName() == "<lambda>" {
+	switch {
+	case t.given != "":
+		return t.given
+	case t.isAnonymous(), t.Class != nil && (isRunMethod(t.Class, t.Func) || slices.Contains(t.Row.Methods, t.ShortName())):
 		return t.Name
 	}
 	return t.ShortName()
 }
 
+func (t *Tool) isAnonymous() bool { return t.ShortName() == "func" || t.ShortName() == "<lambda>" }
+
 // A Set holds the sources of one program.
 type Set struct {
 	Tools []*Tool
-	All   []*Source // but the public parameters, in source order
+	All   []*Source // but the public parameters
 
 	e     *constant.Evaluator
 	tools map[*link.Func]*Tool
@@ -71,6 +78,9 @@ func Find(e *constant.Evaluator) *Set {
 	for _, fn := range e.Funcs {
 		s.parameters(fn)
 		s.values(fn)
+	}
+	for _, tool := range s.Tools {
+		s.fields(tool)
 	}
 	s.findHandlers()
 	return s
@@ -97,7 +107,7 @@ func (s *Set) parameters(fn *link.Func) {
 			continue
 		}
 		if row := s.typeRow(fn.Module, param.Type); row != nil {
-			if row.Kind == ToolArgument && s.tools[fn] == nil && s.isHandler(fn) {
+			if row.Kind == ToolArgument && s.tools[fn] == nil && isHandler(fn, row) {
 				s.addTool(fn, &model.Entry{Shape: row.Shape}, link.Ref{})
 			}
 			s.add(Source{r, row.Kind, param.Name, s.tools[fn], row.Shape})
@@ -114,8 +124,23 @@ func (s *Set) parameters(fn *link.Func) {
 }
 
 // isHandler tells a function that is handed a request from a helper that such a function calls.
-func (s *Set) isHandler(fn *link.Func) bool {
-	return vocabulary.HandlerName.In(fn.ShortName()) || !slices.ContainsFunc(fn.Callers, func(e *link.Edge) bool { return e.Site.Call().Name() == fn.ShortName() })
+func isHandler(fn *link.Func, row *model.Source) bool {
+	if len(fn.Callers) > 0 {
+		return vocabulary.HandlerName.In(fn.ShortName()) || slices.ContainsFunc(fn.Callers, func(e *link.Edge) bool { return !callsByName(e) })
+	}
+	// A look-alike type also passes through code that only shows or stores a call.
+	return !row.Shape || fn.ShortName() == "func" || vocabulary.RunMethod.In(fn.ShortName()) ||
+		slices.ContainsFunc(fn.Params, func(p ir.Parameter) bool { return p.Type != nil && strings.HasSuffix(p.Type.Name, "Context") })
+}
+
+// callsByName tells a direct call from one through a variable, a field or a table.
+func callsByName(e *link.Edge) bool {
+	if e.Site.Instr().Op != ir.Call {
+		return true
+	}
+	callee := e.Site.Arg(0)
+	name, _, _ := strings.Cut(model.Last(callee.Span().Text()), "[")
+	return callee.Instr().Op == ir.Closure || strings.TrimSpace(name) == e.Fn.ShortName() || callee.Instr().Name == e.Fn.ShortName()
 }
 
 func (s *Set) typeRow(m *link.Module, t *ir.Type) *model.Source {
@@ -146,6 +171,9 @@ func (s *Set) injected(tool *Tool, param ir.Parameter) bool {
 		if c := tool.Parent.CallAt(param.Default); c != nil {
 			names = append(names, c.Name())
 		}
+	}
+	if object := argumentObject(tool); object != "" && object != param.Name {
+		return true
 	}
 	if class := s.e.TypeClass(tool.Module, param.Type); class != nil && tool.Row.Shape && isService(class) {
 		return true
@@ -217,10 +245,15 @@ func chain(r link.Ref) string {
 // Declared returns what the annotations of a tool promise of the part of a
 // parameter that a path selects: that it holds no text, or matches a pattern.
 func (s *Set) Declared(source *Source, path []string) (closed bool, pattern string) {
-	if source.Instr().Op != ir.Param || source.Kind != Public && (source.Tool == nil || !source.Tool.Row.Typed && source.Tool.Row.Base == nil) {
-		return false, ""
+	var t *ir.Type
+	m, isField := source.Fn.Module, source.Tool != nil && source.Instr().Op == ir.Load
+	switch {
+	case isField:
+		field, owner := source.Tool.Class.Field(source.Name)
+		m, t = owner.Module, field.Type
+	case source.Instr().Op == ir.Param && (source.Kind == Public || source.Tool != nil && (source.Tool.Row.Typed || source.Tool.Row.Base != nil)):
+		t = source.Fn.Params[source.V].Type
 	}
-	m, t := source.Fn.Module, source.Fn.Params[source.V].Type
 	for i := 0; t != nil; i++ {
 		for t.Pattern == "" && len(t.Args) == 1 && (t.Name == ir.Union || t.Name == ir.Elements) {
 			t = t.Args[0]
@@ -228,7 +261,7 @@ func (s *Set) Declared(source *Source, path []string) (closed bool, pattern stri
 		class := s.e.TypeClass(m, t)
 		if t.Name == ir.Closed || class != nil && slices.ContainsFunc(class.Outside, func(base string) bool { return strings.HasPrefix(base, "enum.") }) {
 			// A class's run method gets arguments that only a schema has checked, if anything has.
-			return i > 0 || source.Tool == nil || source.Tool.Row.Typed, ""
+			return i > 0 || isField || source.Tool == nil || source.Tool.Row.Typed, ""
 		}
 		for i < len(path) && path[i][0] == 0 {
 			i++

@@ -1,6 +1,7 @@
 package sources
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/agentlint/agentlint/internal/ir"
 	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/internal/model"
+	"github.com/agentlint/agentlint/internal/vocabulary"
 )
 
 func (s *Set) findTools() {
@@ -26,17 +28,66 @@ func (s *Set) findTools() {
 		}
 	}
 	s.findByShape()
+	for _, tool := range s.Tools {
+		if tool.isAnonymous() {
+			tool.given = s.registeredName(tool.Registered, 2)
+		}
+	}
 	slices.SortFunc(s.Tools, func(a, b *Tool) int { return int(a.ID - b.ID) })
 }
 
 func (s *Set) addTool(fn *link.Func, row *model.Entry, at link.Ref) {
 	if known := s.tools[fn]; known == nil {
-		s.tools[fn] = &Tool{fn, row, at}
+		if isAbstract(fn) {
+			return
+		}
+		s.tools[fn] = &Tool{Func: fn, Row: row, Registered: at}
 		s.Tools = append(s.Tools, s.tools[fn])
 	} else if known.Row.Shape && !row.Shape {
 		known.Row = row
 	}
 }
+
+// isAbstract recognises a method that only holds the place of its overrides.
+func isAbstract(fn *link.Func) bool {
+	if fn.Class == nil || !slices.ContainsFunc(fn.Class.Subs, func(sub *link.Class) bool { return sub.Method(fn.ShortName()) != fn }) {
+		return false
+	}
+	for i := range fn.Params {
+		if len(fn.Uses(ir.Value(i))) > 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// registeredName returns the name that a registration gives, directly or in the definition beside the function.
+func (s *Set) registeredName(r link.Ref, depth int) string {
+	if !r.Valid() || r.Instr().Op != ir.Call && r.Instr().Op != ir.Make {
+		return ""
+	}
+	args, keys := r.Instr().Args, r.Fn.Keys(r.V)
+	if r.Instr().Op == ir.Call {
+		args = args[1:]
+	}
+	for i, arg := range args {
+		if keys == nil && i == 0 || keys != nil && (keys[i] == "" && i == 0 || strings.EqualFold(keys[i], "name")) {
+			if name, ok := s.e.String(constant.Of(r.At(arg))); ok && toolName.MatchString(name) {
+				return name
+			}
+		}
+	}
+	for _, arg := range args {
+		if c := r.Fn.CallAt(arg); c != nil && depth > 0 && vocabulary.ToolType.In(c.Name()) {
+			if name := s.registeredName(c.Ref, depth-1); name != "" {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
+var toolName = regexp.MustCompile(`^[A-Za-z][\w.-]*$`)
 
 func (s *Set) addMethods(c *link.Class, row *model.Entry) {
 	for _, name := range row.Methods {
