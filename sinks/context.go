@@ -157,7 +157,7 @@ func sqlQuote(prefix string) string {
 	for _, r := range prefix {
 		if s := string(r); s == quote {
 			quote = ""
-		} else if quote == "" && strings.Contains("'\"`", s) {
+		} else if quote == "" && strings.ContainsAny(s, "'\"`") {
 			quote = s
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/agentlint/agentlint/internal/constant"
+	"github.com/agentlint/agentlint/internal/limit"
 )
 
 // A Position is where a hole lies in its grammar.
@@ -132,7 +133,7 @@ func (r *Reader) Reduce(c Context) Context {
 		c.Prefix = "_."
 	case c.Grammar.Family() == Python:
 		c.Prefix = "_ + " + p.Quote
-	case c.Grammar == Shell && p.Word != nil && p.Word.Grammar == Argv && p.Wrapper == "" && p.Program == nil && !p.Word.Whole && p.Executable != constant.Unknown && p.Executable != "":
+	case c.Grammar == Shell && p.Word != nil && p.Word.Grammar == Argv && p.Wrapper == "" && (p.Program == nil || len(c.Prefix) > limit.Members) && !p.Word.Whole && p.Executable != constant.Unknown && p.Executable != "":
 		c.Prefix = "_ " + p.Quote
 	}
 	return c

@@ -59,26 +59,26 @@ func (l *Launch) enter(box *sandbox, args []string) (rest []string, wrapped bool
 	if box.Subcommand != "" {
 		i = slices.Index(args, box.Subcommand) + 1
 	}
+words:
 	for ; i < len(args); i++ {
-		word := constant.Blank(args[i])
-		if word == "--" {
-			if i++; box.Dashes || operands == 0 {
-				operands = 0
-				break
+		switch word := constant.Blank(args[i]); {
+		case word == "--":
+			if box.Dashes || operands == 0 {
+				i, operands = i+1, 0
+				break words
 			}
-			i--
-		} else if strings.HasPrefix(word, "-") && (operands > 0 || box.Operands == 0 || box.Dashes) {
+		case strings.HasPrefix(word, "-") && (operands > 0 || box.Operands == 0 || box.Dashes):
 			n := box.arity(word)
 			if i+n >= len(args) {
 				return nil, false
 			}
 			settings = append(settings, strings.Join(append([]string{strings.Replace(word, "=", " ", 1)}, args[i+1:i+1+n]...), " "))
 			i += n
-		} else if word == constant.Unknown && i+1 < len(args) && (operands == 0 || strings.HasPrefix(args[i+1], "-")) && !isInline(args[i+1]) {
+		case word == constant.Unknown && i+1 < len(args) && (operands == 0 || strings.HasPrefix(args[i+1], "-")) && !isInline(args[i+1]):
 			settings = append(settings, word) // more options, from a list that cannot be read
-		} else if operands == 0 {
-			break
-		} else {
+		case operands == 0:
+			break words
+		default:
 			operands--
 		}
 	}
@@ -154,7 +154,7 @@ func (c *Confinement) apply(box *sandbox, settings []string) {
 				verdict := &c.Capabilities[i]
 				if opens := slices.Contains(rule.Opens, verdict.Name); opens || slices.Contains(rule.Closes, verdict.Name) {
 					verdict.Open, verdict.Reason = opens, brief(setting)
-					c.Unknown = c.Unknown && !(opens && len(rule.Opens) > 1)
+					c.Unknown = c.Unknown && (!opens || len(rule.Opens) == 1)
 				}
 			}
 		}

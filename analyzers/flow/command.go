@@ -29,7 +29,7 @@ func (a *Analyzer) command(f *pass.Flow) {
 		return
 	}
 	if at.Whole || f.Open&sinks.Operators != 0 {
-		if note := a.commandDenylist(f); note != nil && f.Marks&guard.Approved == 0 && !(at.Whole && at.Remote) {
+		if note := a.commandDenylist(f); note != nil && f.Marks&guard.Approved == 0 && (!at.Whole || !at.Remote) {
 			a.denylist(f, note)
 			return
 		}

@@ -123,7 +123,7 @@ func (a *analyzer) restricts(c check) bool {
 func (a *analyzer) verdicts(f *pass.Flow) {
 	for _, c := range a.checksOf(f) {
 		switch {
-		case !a.restricts(c) && !(c.Switch.Valid() && vocabulary.Switch.In(c.Switch.Instr().Name)):
+		case !a.restricts(c) && (!c.Switch.Valid() || !vocabulary.Switch.In(c.Switch.Instr().Name)):
 		case c.Standing == guard.Dropped && c.Facts != guard.Facts{}:
 			a.replace(f, c.Ref, finding.Finding{
 				Rule: "unenforced-policy", Message: fmt.Sprintf("%s runs before %s, but %s", c.title(), f.Sink.Name, c.Why),

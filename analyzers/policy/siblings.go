@@ -180,7 +180,9 @@ func (a *analyzer) exitOf(f *pass.Flow, file *link.Module) link.Ref {
 func (a *analyzer) sharedSinks() {
 	for _, sink := range a.Sinks {
 		flows := a.FlowsTo(sink)
-		at := slices.IndexFunc(flows, func(f *pass.Flow) bool { return f.Marks&guard.Listed != 0 && f.Source.Tool != nil && len(a.gates(f)) > 0 })
+		at := slices.IndexFunc(flows, func(f *pass.Flow) bool {
+			return f.Marks&guard.Listed != 0 && f.Source.Tool != nil && len(a.gates(f)) > 0
+		})
 		if at < 0 {
 			continue
 		}

@@ -267,8 +267,8 @@ func (e *Evaluator) elements(d Value, selector string) []Value {
 		}
 		e.depth--
 	}
-	switch in := d.Instr(); {
-	case in.Op == ir.Make:
+	switch d.Instr().Op {
+	case ir.Make:
 		for key, element := range d.Elements() {
 			if key == ir.Spread || key == ir.Merge {
 				through(element)
@@ -281,7 +281,7 @@ func (e *Evaluator) elements(d Value, selector string) []Value {
 				found = append(found, d.With(w.At(w.Value)))
 			}
 		}
-	case in.Op == ir.Call:
+	case ir.Call:
 		for i, key := range d.Fn.Keys(d.V) {
 			if key == selector {
 				found = append(found, d.With(d.Arg(i+1)))

@@ -98,9 +98,9 @@ func (e *Evaluator) formatted(v Value, format link.Ref, field *regexp.Regexp, ar
 		case keys == nil || keys[len(keys)-1] == ir.Merge:
 			hole = Piece{Hole: args[len(args)-1], Selector: name}
 		}
-		if verb != "" && strings.Contains("rqa", verb) {
+		if strings.ContainsAny(verb, "rqa") {
 			hole.Form = Quoted
-		} else if verb != "" && !strings.Contains("svwc", verb) {
+		} else if verb != "" && !strings.ContainsAny(verb, "svwc") {
 			hole.Form = Numeric
 		}
 		pieces = append(pieces, hole)

@@ -34,11 +34,12 @@ func (e *Evaluator) words(v Value, before ir.Value, slots bool) []string {
 			if e.open[d.Ref] && d != v {
 				continue // the list before this turn of a loop is another definition
 			}
-			if d.Fn != v.Fn {
+			switch {
+			case d.Fn != v.Fn:
 				lists = append(lists, e.added(d, e.listed(d, false), ir.NoValue, false)...)
-			} else if d != v {
+			case d != v:
 				lists = append(lists, e.words(d, before, slots)...)
-			} else {
+			default:
 				lists = append(lists, e.listed(d, slots)...)
 			}
 		}

@@ -363,7 +363,7 @@ func (p *pass) prefixed(test, text, prefix link.Ref, holds bool) Facts {
 		}) {
 			return p.lift(text, "", Facts{Cleared: sinks.Host})
 		}
-	case p.family == sinks.Shell && !slices.ContainsFunc(values, func(v string) bool { return v != "" && strings.Contains("-#\"'$", v[:1]) || v == "/" }):
+	case p.family == sinks.Shell && !slices.ContainsFunc(values, func(v string) bool { return v != "" && strings.ContainsAny(v[:1], "-#\"'$") || v == "/" }):
 		note.Kind = Allowlist
 		return p.lift(text, "", p.noting(Facts{Cleared: sinks.Program | sinks.Dash, Marks: Listed}, note))
 	}

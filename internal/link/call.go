@@ -88,9 +88,10 @@ func (p *Program) addTargets(c *Call, callee Ref, base Edge) {
 			called := base
 			called.Receiver = callee.V
 			for method := range p.each(p.member(o, "__call__")) {
-				if method.Kind == Function {
+				switch method.Kind {
+				case Function:
 					c.addEdge(called, method)
-				} else if method.Kind == Outside {
+				case Outside:
 					c.Names = append(c.Names, method.Name)
 				}
 			}

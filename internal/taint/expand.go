@@ -188,34 +188,34 @@ func (s *Search) container(n *node, c *link.Call) bool {
 		}
 		m.follow()
 	}
-	switch op := c.Op(); {
-	case op == model.Same:
+	switch c.Op() {
+	case model.Same:
 		first.follow()
-	case op == model.Element:
+	case model.Element:
 		first.with(s.push(ir.Each, n.path)).follow()
-	case op == model.Keys:
+	case model.Keys:
 		inner(ir.Key, part)
-	case op == model.Values:
+	case model.Values:
 		inner(ir.Any, part)
-	case op == model.Items:
+	case model.Items:
 		if part.head() != "1" {
 			inner(ir.Key, part.tail())
 		}
 		if part.head() != "0" {
 			inner(ir.Any, part.tail())
 		}
-	case op == model.Enumerate:
+	case model.Enumerate:
 		if part.head() != "0" {
 			inner(ir.Each, part.tail())
 		}
-	case op == model.Zip:
+	case model.Zip:
 		for i, arg := range c.Operands() {
 			if at := ir.Position(part.head()); at < 0 || at == i {
 				first.V = arg.V
 				inner(ir.Each, part.tail())
 			}
 		}
-	case op == model.Record:
+	case model.Record:
 		s.keywords(n, c)
 		if !slices.Contains(n.Fn.Keys(c.V), n.path.head()) || n.path == nil {
 			first.follow()

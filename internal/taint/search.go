@@ -166,7 +166,9 @@ func (m move) follow() {
 		}
 		m.Facts = m.And(facts.Settled())
 	}
-	m.state = s.settle(m.State)
+	if m.state = s.settle(m.State); len(m.Fn.Writes()) == 0 && m.path == nil {
+		m.read = m.exit // nothing here changes a value, so queries need not differ in when it is read
+	}
 	if m.label.to = s.node(m.query); m.label.to != nil {
 		s.connect(m.parent, m.label)
 	} else if s.isScout() && (s.allowance < 0 || s.visits[m.Ref] > limit.QueriesPerValue || len(s.nodes) > s.budget) {

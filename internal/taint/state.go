@@ -49,7 +49,7 @@ func (s *Search) closed(st State) bool {
 	}
 	p := s.Reader.Position(st.Context)
 	// A choice among programs is closed, but one of them may run others.
-	return p.Open(st.Cleared) == 0 && !(st.Grammar == sinks.Argv && p.Whole && st.Marks&guard.Listed != 0)
+	return p.Open(st.Cleared) == 0 && (st.Grammar != sinks.Argv || !p.Whole || st.Marks&guard.Listed == 0)
 }
 
 // behind puts the author's text before the hole. What was known of the text's start then says nothing of the hole.

@@ -15,11 +15,12 @@ import (
 // scalar starts a move to an operand from which the node's value is computed as one text.
 func (s *Search) scalar(n *node, v ir.Value) move {
 	m := s.step(n, v).text(converted)
-	if n.path.last() == content {
+	switch {
+	case n.path.last() == content:
 		m.path, m.read = s.push(content, nil), n.read
-	} else if m.IsList() && n.path == nil {
+	case m.IsList() && n.path == nil:
 		m.Context = m.Element("")
-	} else if m.IsList() {
+	case m.IsList():
 		m.Context = m.Split()
 	}
 	return m

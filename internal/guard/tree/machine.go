@@ -91,7 +91,8 @@ func (m *machine) run(f *frame, from ir.Value) value {
 				}
 			}
 		}
-		next, succs, end := int32(-1), f.Blocks[block].Succs, f.Terminator(block)
+		var next int32
+		succs, end := f.Blocks[block].Succs, f.Terminator(block)
 		switch {
 		case m.raised != nil:
 			if previous < 0 || f.Terminator(previous).Op != ir.Try {

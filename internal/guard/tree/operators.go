@@ -44,11 +44,12 @@ func store(in *ir.Instr, args []value) {
 			base.fields[in.Name] = args[1] // such as a link to its parent
 		}
 	case *collection:
-		if in.Name == ir.Each {
+		switch {
+		case in.Name == ir.Each:
 			base.add(args[1])
-		} else if len(args) > 2 {
+		case len(args) > 2:
 			base.put(args[2], args[1])
-		} else {
+		default:
 			base.put(keyOf(in.Name), args[1])
 		}
 	}
