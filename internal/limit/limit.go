@@ -32,7 +32,7 @@ const (
 // The search.
 const (
 	// Selectors is how deep in the project's own records and collections text is followed.
-	Selectors = 3
+	Selectors = 4
 	// Jumps is how many shared fields and variables a flow may pass. Each one
 	// forgets who called whom, so longer chains join unrelated parts of a framework.
 	Jumps = 2
@@ -46,6 +46,8 @@ const (
 	Prefix = 4096
 	// QueriesPerValue bounds the states in which one value is followed.
 	QueriesPerValue = 400
+	// QueriesPerFunc bounds those in one function.
+	QueriesPerFunc = 25_000
 	// Queries and QueriesPerInstr bound the whole search.
 	Queries         = 200_000
 	QueriesPerInstr = 2

@@ -35,6 +35,7 @@ type Search struct {
 	summaries map[entry]*summary
 	states    map[State]*State
 	paths     map[pathKey]*path
+	asked     map[*link.Func]int
 	entries   map[*link.Func]int
 	far       map[link.Ref]int
 	visits    map[link.Ref]int
@@ -50,7 +51,7 @@ func New(e *constant.Evaluator, set *sources.Set, guards *guard.Analyzer, scout 
 	return &Search{
 		Evaluator: e, Guards: guards, Reader: sinks.NewReader(), sources: set, scout: scout,
 		nodes: map[query]*node{}, roots: map[*sinks.Sink]*node{}, summaries: map[entry]*summary{}, states: map[State]*State{},
-		paths: map[pathKey]*path{}, visits: map[link.Ref]int{}, far: map[link.Ref]int{}, entries: map[*link.Func]int{}, wrappers: map[*link.Func][]*link.Edge{},
+		paths: map[pathKey]*path{}, visits: map[link.Ref]int{}, far: map[link.Ref]int{}, asked: map[*link.Func]int{}, entries: map[*link.Func]int{}, wrappers: map[*link.Func][]*link.Edge{},
 		budget: limit.Queries + limit.QueriesPerInstr*e.Size,
 	}
 }
@@ -156,6 +157,8 @@ func (m move) follow() {
 	}
 	if s.isScout() {
 		m = m.coarsen()
+	} else if s.asked[m.Fn] > limit.QueriesPerFunc+1 {
+		return // its spent budget is on record
 	} else if m.followScript(); !m.worthwhile() {
 		return
 	}
@@ -171,7 +174,7 @@ func (m move) follow() {
 	}
 	if m.label.to = s.node(m.query); m.label.to != nil {
 		s.connect(m.parent, m.label)
-	} else if s.isScout() && (s.allowance < 0 || s.visits[m.Ref] > limit.QueriesPerValue || len(s.nodes) > s.budget) {
+	} else if s.isScout() && (s.allowance < 0 || s.isSpent(m.Ref)) {
 		mark(m.parent, strong) // for all it knows
 	}
 }
@@ -191,7 +194,9 @@ func (s *Search) node(q query) *node {
 			return nil
 		}
 	}
-	if s.visits[q.Ref]++; s.visits[q.Ref] > limit.QueriesPerValue && s.sources.At(q.Ref) == nil || len(s.nodes) > s.budget {
+	s.visits[q.Ref]++
+	s.asked[q.Fn]++
+	if s.isSpent(q.Ref) {
 		if !q.state.Sound && len(s.spent) < limit.Members {
 			s.spent = append(s.spent, q.Ref)
 		}
@@ -200,6 +205,10 @@ func (s *Search) node(q query) *node {
 	n = &node{query: q}
 	s.nodes[q], s.queue = n, append(s.queue, n)
 	return n
+}
+
+func (s *Search) isSpent(r link.Ref) bool {
+	return s.visits[r] > limit.QueriesPerValue && s.sources.At(r) == nil || s.asked[r.Fn] > limit.QueriesPerFunc || len(s.nodes) > s.budget
 }
 
 func (s *Search) connect(from *node, e edge) {
