@@ -27,8 +27,14 @@ type item struct {
 	isFlag bool
 }
 
+// stems spare the slower tests nearly every name.
+var stems = strings.Fields("allow list permit denied block forbid banned prohibit restrict danger protect only safe require")
+
 // restricted returns the kind of sink that a name restricts. Its owner's name may say what a bare "allowlist" is about.
 func restricted(name, owner string) (family sinks.Grammar, isFlag bool) {
+	if lower := strings.ToLower(name); !slices.ContainsFunc(stems, func(stem string) bool { return strings.Contains(lower, stem) }) {
+		return "", false
+	}
 	words := vocabulary.Words(name)
 	isFlag = vocabulary.Restriction.Is(name) || strings.HasPrefix(words, "allow ") && !strings.HasSuffix(words, " list")
 	if vocabulary.Harmless.In(name) || !isFlag && !vocabulary.ListName.In(name) {
@@ -107,14 +113,15 @@ func (a *analyzer) declarations() {
 		backend := ""
 		for _, it := range group {
 			candidates := a.reaching(it.family)
-			if len(candidates) == 0 || it.owner != nil && a.escapes(it.owner) {
+			if len(candidates) == 0 {
 				continue
 			}
 			use := a.follow(it)
+			if use.unknown || it.owner != nil && (slices.ContainsFunc(use.enforcers, servesAll) || a.escapes(it.owner)) {
+				continue
+			}
 			exposed := slices.DeleteFunc(slices.Clone(candidates), func(f *pass.Flow) bool { return !a.holds(f, it, use) })
 			switch {
-			case use.unknown:
-				continue
 			case slices.ContainsFunc(use.enforcers, func(fn *link.Func) bool { return it.owner != nil || !a.isDead(fn, limit.Guesses) }):
 				if exposed = slices.DeleteFunc(exposed, func(f *pass.Flow) bool { return !a.isLaxBackend(f, use) }); len(exposed) == 0 {
 					continue
@@ -137,6 +144,9 @@ func (a *analyzer) declarations() {
 	}
 	a.parameters()
 }
+
+// servesAll reports whether a function is outside any one backend.
+func servesAll(fn *link.Func) bool { return fn.Class == nil || len(fn.Class.MRO) == 1 }
 
 func (a *analyzer) claimUnread(unread, group []item, flows []*pass.Flow, backend string) {
 	first := unread[0]
@@ -174,13 +184,22 @@ func (a *analyzer) holds(f *pass.Flow, it item, use *usage) bool {
 		case fn.Class != nil && slices.ContainsFunc(use.holders, func(c *link.Class) bool { return fn.Class.Inherits(c) }):
 			return true
 		}
-		for v := range stop.Fn.Instrs {
-			if a.isInstance(stop.At(ir.Value(v)), it.owner) {
-				return true
+		key := holding{stop.Fn, it.owner}
+		if _, seen := a.holding[key]; !seen {
+			a.holding[key] = false
+			for v := 0; v < len(stop.Fn.Instrs) && !a.holding[key]; v++ {
+				if a.isInstance(stop.At(ir.Value(v)), it.owner) {
+					a.holding[key] = true
+				}
 			}
 		}
-		return false
+		return a.holding[key]
 	})
+}
+
+type holding struct {
+	fn    *link.Func
+	class *link.Class
 }
 
 func (a *analyzer) isInstance(r link.Ref, class *link.Class) bool {

@@ -22,9 +22,10 @@ import (
 
 type analyzer struct {
 	*pass.Pass
-	checks map[*pass.Flow][]check
-	asked  map[*sinks.Sink]int
-	reads  map[string][]link.Ref // the loads of each field, key and global, by name
+	checks  map[*pass.Flow][]check
+	asked   map[*sinks.Sink]int
+	holding map[holding]bool
+	reads   map[string][]link.Ref // the loads of each field, key and global, by name
 }
 
 // A check is one that lies in a function on a flow's route.
@@ -35,7 +36,7 @@ type check struct {
 
 // Run adds its claims to a pass whose flows have been judged, and withdraws those that it explains.
 func Run(p *pass.Pass) {
-	a := &analyzer{Pass: p, checks: map[*pass.Flow][]check{}, asked: map[*sinks.Sink]int{}}
+	a := &analyzer{Pass: p, checks: map[*pass.Flow][]check{}, asked: map[*sinks.Sink]int{}, holding: map[holding]bool{}}
 	for _, f := range p.Flows {
 		if isOpen(f) {
 			p.Try(f.Sink.Span(), func() { a.verdicts(f) })
@@ -74,7 +75,7 @@ func (a *analyzer) checksOf(f *pass.Flow) []check {
 		}
 	}
 	for _, stop := range a.Route(f).Stops {
-		for _, c := range a.Guards.Checks(stop.Ref, stop.Path, f.Family(), stop.Exit) {
+		for _, c := range a.Guards.Checks(stop.Ref, stop.Path, f.Family(), stop.Exit, a.matters) {
 			if at := slices.IndexFunc(all, func(known check) bool { return known.Ref == c.Ref }); at < 0 {
 				all = append(all, check{c, stop.At(stop.Exit)})
 			} else if c.Facts != (guard.Facts{}) {
@@ -104,6 +105,11 @@ func (c check) title() string {
 		return "a check"
 	}
 	return "`" + c.name() + "`"
+}
+
+// matters passes the checks that some form of finding may be about: a restriction, or any closed set, which a switch may hide.
+func (a *analyzer) matters(c guard.Check) bool {
+	return c.Facts.Cleared == sinks.Everything || a.restricts(check{Check: c})
 }
 
 // restricts reports whether a check is about harm, and not only about whether the input is well formed.

@@ -80,7 +80,7 @@ func (a *analyzer) gates(f *pass.Flow) (gates []gate) {
 		if name == "" && c.contains() && c.Fn != f.Source.Fn && !vocabulary.RunMethod.Is(c.Fn.ShortName()) && c.Fn.Instrs[c.exit.V].Op == ir.Return {
 			name = c.Fn.ShortName()
 		}
-		if name != "" && c.Standing != guard.Elsewhere && !vocabulary.Consent.In(name) && a.restricts(c) && concerns(name, f.Family()) && (c.Facts.Marks != guard.Approved || vocabulary.Validator.In(name) || vocabulary.Protection.In(name)) {
+		if name != "" && c.Standing != guard.Elsewhere && !vocabulary.Consent.In(name) && a.restricts(c) && concerns(name, f.Family()) && (f.Family() != sinks.Shell || c.Facts.Cleared != 0 || vocabulary.Target.In(name)) && (c.Facts.Marks != guard.Approved || vocabulary.Validator.In(name) || vocabulary.Protection.In(name)) {
 			gates = append(gates, gate{c, name, f.Source.Tool, f.Sink})
 		}
 	}
@@ -180,6 +180,9 @@ func (a *analyzer) exitOf(f *pass.Flow, file *link.Module) link.Ref {
 func (a *analyzer) sharedSinks() {
 	for _, sink := range a.Sinks {
 		flows := a.FlowsTo(sink)
+		if !slices.ContainsFunc(flows, func(f *pass.Flow) bool { return f.Position.Whole && isExposed(f) }) {
+			continue
+		}
 		at := slices.IndexFunc(flows, func(f *pass.Flow) bool {
 			return f.Marks&guard.Listed != 0 && f.Source.Tool != nil && len(a.gates(f)) > 0
 		})

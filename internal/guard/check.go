@@ -34,16 +34,27 @@ type Check struct {
 }
 
 // Checks returns the checks that a value's function makes of it, and how each stands to a point.
-func (a *Analyzer) Checks(r link.Ref, path []string, family sinks.Grammar, point ir.Value) []Check {
+// Every call must pass the same test of which are wanted.
+func (a *Analyzer) Checks(r link.Ref, path []string, family sinks.Grammar, point ir.Value, wanted func(Check) bool) []Check {
 	var checks []Check
 	for _, p := range a.passesFor(r, path, family) {
-		for v := range p.fn.Instrs {
-			if at := r.At(ir.Value(v)); at.V != point {
-				if facts, is := p.proves(at); is {
-					checks = append(checks, p.stand(Check{Ref: at, Facts: facts}, point))
+		if p.standings == nil {
+			p.standings = map[ir.Value][]Check{}
+			for v := range p.fn.Instrs {
+				if facts, is := p.proves(r.At(ir.Value(v))); is {
+					p.found = append(p.found, Check{Ref: r.At(ir.Value(v)), Facts: facts})
 				}
 			}
 		}
+		if _, seen := p.standings[point]; !seen {
+			p.standings[point] = nil
+			for _, c := range p.found {
+				if c.V != point && wanted(c) {
+					p.standings[point] = append(p.standings[point], p.stand(c, point))
+				}
+			}
+		}
+		checks = append(checks, p.standings[point]...)
 	}
 	return checks
 }

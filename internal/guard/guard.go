@@ -81,7 +81,12 @@ func (a *Analyzer) At(r link.Ref, path []string, family sinks.Grammar, points ..
 	for _, p := range a.passesFor(r, path, family) {
 		for i, point := range points {
 			if point >= 0 && (i == 0 || point != points[0]) {
-				facts = facts.And(p.before(point)).And(p.syntax(point))
+				here := p.before(point)
+				if point != points[len(points)-1] {
+					// A test that no longer holds where the text leaves has only chosen among values, and refuses nothing.
+					here = a.filter(here, func(n *Note) bool { return n.Kind != Denylist || n.Test.Fn != p.fn })
+				}
+				facts = facts.And(here).And(p.syntax(point))
 			}
 		}
 	}
@@ -131,16 +136,18 @@ type pass struct {
 	holders  map[ir.Value][]string // values that hold the subject, and where
 	cells    []ir.Value            // the instructions by which closures capture what derives from it
 
-	entry    []Facts            // by block
-	effects  map[ir.Value]Facts // what a call proves by returning
-	tests    map[question]Facts
-	open     map[question]Facts // the answers being worked out, which a loop can ask for again
-	lifts    map[lifted]Facts
-	lifting  map[ir.Value]bool
-	switches map[int32]toggle
-	parses   []ir.Value // the calls that parse it as Python
-	verdicts map[ir.Value]Facts
-	steps    int
+	entry     []Facts            // by block
+	effects   map[ir.Value]Facts // what a call proves by returning
+	tests     map[question]Facts
+	open      map[question]Facts // the answers being worked out, which a loop can ask for again
+	lifts     map[lifted]Facts
+	lifting   map[ir.Value]bool
+	switches  map[int32]toggle
+	parses    []ir.Value // the calls that parse it as Python
+	found     []Check
+	standings map[ir.Value][]Check // by point
+	verdicts  map[ir.Value]Facts
+	steps     int
 }
 
 type relation uint8

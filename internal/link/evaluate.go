@@ -1,6 +1,7 @@
 package link
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/agentlint/agentlint/internal/ir"
@@ -35,18 +36,33 @@ func (p *Program) seed(fn *Func) {
 	}
 }
 
-// evaluate brings one function's sets up to date with the cells that it reads.
+// evaluate brings one function's sets up to date, starting from the instructions whose cells have grown.
 func (p *Program) evaluate(fn *Func) {
+	changed := slices.Grow(p.changed[:0], len(fn.Instrs))[:len(fn.Instrs)]
+	p.changed = changed
+	clear(changed)
 	for again := true; again; {
-		for v := range fn.Instrs {
-			if op := fn.Instrs[v].Op; op != ir.Const && op != ir.Jump && op != ir.If && (op != ir.Import || fn.sets[v] == 0) {
-				fn.sets[v] = p.union(fn.sets[v], p.transfer(Ref{fn, ir.Value(v)}))
-			}
-		}
 		again = false
+		for v := range fn.Instrs {
+			in := &fn.Instrs[v]
+			touched := false
+			for _, arg := range in.Args {
+				touched = touched || changed[arg]
+			}
+			if changed[v] = false; !touched && !fn.stale[v] || in.Op == ir.Const {
+				continue
+			}
+			fn.stale[v], p.current = false, Ref{fn, ir.Value(v)}
+			grown := p.union(fn.sets[v], p.transfer(p.current))
+			// A call also looks at its callee's receiver and inside a display, and an Extract at its call's arguments.
+			changed[v] = grown != fn.sets[v] || touched && (in.Op == ir.Load || in.Op == ir.Make || in.Op == ir.Call && v+1 < len(fn.Instrs) && fn.Instrs[v+1].Op == ir.Extract)
+			fn.sets[v], again = grown, again || changed[v] && in.Op == ir.Phi // a phi can come after its users
+		}
 		for i := range fn.Blocks {
 			for _, v := range fn.Blocks[i].Phis {
-				again = again || p.union(fn.sets[v], p.transfer(Ref{fn, v})) != fn.sets[v]
+				if p.union(fn.sets[v], p.transfer(Ref{fn, v})) != fn.sets[v] {
+					fn.stale[v], again = true, true
+				}
 			}
 		}
 	}

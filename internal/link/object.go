@@ -47,10 +47,10 @@ type box struct {
 // A set is an interned, sorted list of objects. The zero set is empty.
 type set int32
 
-// A cell is a set that grows, and the functions to evaluate again when it does.
+// A cell is a set that grows, and the instructions to evaluate again when it does.
 type cell struct {
 	set     set
-	readers []*Func
+	readers []Ref
 }
 
 type objectTable struct {
@@ -172,7 +172,7 @@ func (t *objectTable) each(s set) func(func(*Object) bool) {
 }
 
 func (p *Program) read(c *cell) set {
-	if n := len(c.readers); p.current != nil && (n == 0 || c.readers[n-1] != p.current) {
+	if n := len(c.readers); p.current.Fn != nil && (n == 0 || c.readers[n-1] != p.current) {
 		c.readers = append(c.readers, p.current)
 	}
 	return c.set
@@ -182,8 +182,9 @@ func (p *Program) write(c *cell, s set) bool {
 	if s = p.union(c.set, s); s == c.set {
 		return false
 	}
-	for _, fn := range c.readers {
-		p.enqueue(fn)
+	for _, r := range c.readers {
+		r.Fn.stale[r.V] = true
+		p.enqueue(r.Fn)
 	}
 	c.set, c.readers = s, c.readers[:0]
 	return true

@@ -26,7 +26,8 @@ type Program struct {
 	objectTable
 	importer
 	queue       []*Func
-	current     *Func
+	current     Ref
+	changed     []bool
 	hierarchy   bool // the classes' bases are known
 	members     map[string]*memberTable
 	methods     map[string][]*Func
@@ -65,6 +66,7 @@ type Func struct {
 	sets      []set
 	params    []cell
 	results   []cell
+	stale     []bool // by value
 	queued    bool
 	match     *model.Match
 	calls     []*Call // by value
@@ -117,17 +119,19 @@ func New(modules []*Module) *Program {
 	// Member lookup needs the hierarchy, and that needs only imports and class statements.
 	for _, fn := range p.Funcs {
 		if fn.Parent == nil {
-			p.enqueue(fn)
+			p.restart(fn)
 		}
 	}
 	for _, c := range p.Classes {
-		p.enqueue(c.Ref.Fn)
+		if !c.Ref.Fn.queued {
+			p.restart(c.Ref.Fn)
+		}
 	}
 	p.settle()
 	p.buildHierarchy()
 	for _, fn := range p.Funcs {
 		p.seed(fn)
-		p.enqueue(fn)
+		p.restart(fn)
 	}
 	p.settle()
 	for _, fn := range p.Funcs {
@@ -147,7 +151,7 @@ func (p *Program) declare(m *Module) {
 	funcs := make([]Func, len(m.IR.Funcs))
 	for i, f := range m.IR.Funcs {
 		fn := &funcs[i]
-		*fn = Func{Func: f, ID: int32(len(p.Funcs)), Module: m, sets: make([]set, len(f.Instrs))}
+		*fn = Func{Func: f, ID: int32(len(p.Funcs)), Module: m, sets: make([]set, len(f.Instrs)), stale: make([]bool, len(f.Instrs))}
 		cells := make([]cell, len(f.Params)+max(1, len(f.Results)))
 		fn.params, fn.results = cells[:len(f.Params)], cells[len(f.Params):]
 		if f.Parent >= 0 {
@@ -279,6 +283,14 @@ func (r Ref) Span() project.Span { return r.Fn.Module.Span(r.Instr().Span) }
 // IsSelf reports whether the value is a method's receiver.
 func (r Ref) IsSelf() bool { return r.V == 0 && r.Fn.Class != nil && r.Fn.Binding != Unbound }
 
+// restart has every instruction of a function evaluated again.
+func (p *Program) restart(fn *Func) {
+	for v := range fn.stale {
+		fn.stale[v] = true
+	}
+	p.enqueue(fn)
+}
+
 func (p *Program) enqueue(fn *Func) {
 	if !fn.queued {
 		fn.queued = true
@@ -291,9 +303,9 @@ func (p *Program) settle() {
 		round := p.queue
 		p.queue = nil
 		for _, fn := range round {
-			fn.queued, p.current = false, fn
+			fn.queued = false
 			p.evaluate(fn)
 		}
 	}
-	p.current = nil
+	p.current = Ref{}
 }

@@ -20,11 +20,13 @@ type entry struct {
 	path    *path
 	state   *State
 	self    *link.Class
+	settled string
 }
 
 // A summary lists the parameters that answer an entry, and the calls that wait for more.
 type summary struct {
 	entry
+	call    *link.Edge // one whose constants are those of all
 	start   *node
 	params  []*node
 	waiting []waiter
@@ -179,7 +181,10 @@ func (s *Search) enter(n *node, e *link.Edge, result int, changed ir.Value) {
 	if changed < 0 && mapsOver(e.Site.Call()) {
 		wanted = wanted.tail()
 	}
-	key := entry{e.Fn, result, changed, wanted, s.settle(st), self}
+	key := entry{e.Fn, result, changed, wanted, s.settle(st), self, ""}
+	if !s.isScout() {
+		key.settled = settled(e)
+	}
 	sum := s.summaries[key]
 	if sum == nil && (wanted != nil || st.jumps > 0) {
 		if s.entries[e.Fn]++; s.entries[e.Fn] > limit.Summaries {
@@ -188,7 +193,7 @@ func (s *Search) enter(n *node, e *link.Edge, result int, changed ir.Value) {
 		}
 	}
 	if sum == nil {
-		sum = &summary{entry: key}
+		sum = &summary{entry: key, call: e}
 		sum.start = &node{query: query{Ref: link.Ref{Fn: e.Fn}, path: key.path, state: key.state, self: self, scope: sum}}
 		s.summaries[key] = sum
 		for _, at := range e.Fn.Returns() {
@@ -270,7 +275,7 @@ func (s *Search) resume(w waiter, param *node) {
 	m := s.step(w.node, ir.NoValue)
 	m.State, m.gate = *param.state, w.state.gate
 	m.use, m.read, m.label = w.edge.Site.V, w.edge.Site.V, edge{via: param, how: passed, at: w.edge.Site}
-	if s.feasible(param, w.edge) {
+	if s.answers(param, w.edge) {
 		m.arguments(param, w.edge)
 	}
 }
@@ -304,45 +309,4 @@ func (m move) refilled(prefix string, e *link.Edge) move {
 	}
 	c.Outer = m.search.Fill(c.Outer, e)[0]
 	return m.in(c)
-}
-
-// feasible reports whether a call's constant arguments let the callee get to where the text leaves it.
-func (s *Search) feasible(param *node, e *link.Edge) bool {
-	if s.isScout() {
-		return true
-	}
-	fn := param.Fn
-	can := func(condition ir.Value, want bool) bool {
-		for fn.Instrs[condition].Op == ir.Compute && fn.Instrs[condition].Name == ir.Not {
-			condition, want = fn.Instrs[condition].Args[0], !want
-		}
-		equals := ""
-		if in := &fn.Instrs[condition]; in.Op == ir.Compute && in.Name == ir.Eq && fn.Is(in.Args[1], ir.String) {
-			condition, equals = in.Args[0], fn.Instrs[in.Args[1]].Name+"="
-		}
-		if fn.Instrs[condition].Op != ir.Param {
-			return true
-		}
-		given := e.Passed(int(condition))
-		if e.Omits(int(condition)) && fn.Params[condition].Default >= 0 {
-			given = link.Ref{Fn: fn.Parent, V: fn.Params[condition].Default}
-		}
-		if !given.Valid() {
-			return true
-		}
-		truth, known := constant.Truthy(given.Instr())
-		if equals != "" {
-			truth = given.Instr().Name+"=" == equals
-		}
-		return !known || truth == want
-	}
-	if param.state.gate > 0 && !can(param.state.gate-1, true) {
-		return false
-	}
-	for block := fn.Instrs[param.exit].Block; block > 0; block = fn.Flow().Idom[block] {
-		if preds := fn.Blocks[block].Preds; len(preds) == 1 && fn.Terminator(preds[0]).Op == ir.If && !can(fn.Terminator(preds[0]).Args[0], block == fn.Blocks[preds[0]].Succs[0]) {
-			return false
-		}
-	}
-	return true
 }

@@ -111,13 +111,13 @@ func nearestFirst(fn *link.Func) []*link.Edge {
 func (s *Search) caller(m move, e *link.Edge) {
 	n := m.parent
 	self, possible := s.receiverClass(n, e, e.Site.Fn.Class)
-	if !possible || !s.feasible(n, e) || s.mistyped(e, n.V) {
+	if !possible || !s.answers(n, e) || s.mistyped(e, n.V) {
 		return
 	}
 	m = m.leaving(e.Site, e.Site.V)
 	m.self, m.Vague, m.label = self, m.Vague || e.Guessed, edge{how: passed, at: e.Site}
-	if gate := n.state.gate; gate > 0 && e.Passed(int(gate-1)).Valid() && e.Passed(int(gate-1)).Instr().Op == ir.Param {
-		m.gate = e.Passed(int(gate-1)).V + 1
+	if !s.isScout() {
+		m.gate = forwardedGate(n, e)
 	}
 	m.arguments(n, e)
 }

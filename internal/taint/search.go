@@ -155,12 +155,17 @@ func (m move) follow() {
 	if !m.Valid() || m.Instr().Flags&(ir.Scalar|ir.Error) != 0 || m.jumps > limit.Jumps || m.jumps == limit.Jumps && m.Vague {
 		return
 	}
-	if s.isScout() {
+	switch {
+	case s.isScout():
 		m = m.coarsen()
-	} else if s.asked[m.Fn] > limit.QueriesPerFunc+1 {
-		return // its spent budget is on record
-	} else if m.followScript(); !m.worthwhile() {
+	case s.asked[m.Fn] > limit.QueriesPerFunc+1: // its spent budget is on record
 		return
+	case m.scope != nil && m.scope.settled != "" && m.Fn == m.scope.fn && !feasible(m.At(m.use), m.scope.call):
+		return
+	default:
+		if m.followScript(); !m.worthwhile() {
+			return
+		}
 	}
 	if s.Guards != nil && !m.Sound && m.path.last() != content && m.path.last() != deep {
 		facts := s.Guards.At(m.Ref, m.path.selectors(), m.Grammar.Family(), m.use, m.exit)

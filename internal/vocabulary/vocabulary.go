@@ -13,7 +13,7 @@ import (
 // A Term recognises names, whatever their case convention.
 type Term struct {
 	expr   string
-	once   sync.Once
+	once   [3]sync.Once
 	re     [3]*regexp.Regexp
 	judged [3]sync.Map
 }
@@ -23,10 +23,8 @@ func term(expr string) *Term { return &Term{expr: "(?:" + expr + ")"} }
 func (t *Term) match(how int, name string) bool {
 	verdict, seen := t.judged[how].Load(name)
 	if !seen {
-		t.once.Do(func() {
-			for i, form := range []string{`\b` + t.expr + `\b`, `\b` + t.expr + `$`, `^` + t.expr + `$`} {
-				t.re[i] = regexp.MustCompile(form)
-			}
+		t.once[how].Do(func() {
+			t.re[how] = regexp.MustCompile([...]string{`\b`, `\b`, `^`}[how] + t.expr + [...]string{`\b`, `$`, `$`}[how])
 		})
 		verdict = t.re[how].MatchString(Words(name))
 		t.judged[how].Store(name, verdict)

@@ -122,7 +122,7 @@ func (m *machine) reflect(asks bool, name string, args []value) value {
 func (m *machine) syntax(name string, args []value) value {
 	if text, is := args[0].(string); is && name == "ast.parse" {
 		mode, _ := args[2].(string)
-		if root := parse(text, mode); root != nil {
+		if root := m.parse(text, mode); root != nil {
 			return root
 		}
 		return m.raise("SyntaxError")

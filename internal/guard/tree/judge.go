@@ -22,13 +22,14 @@ type Judge struct {
 	modules map[*link.Func]*frame
 	statics map[constant.Value]value
 	stored  map[storedField]value
+	trees   map[[2]string]*node // by text and mode
 	pending map[link.Ref]bool
 	parsers map[*link.Func]bool
 }
 
 // NewJudge returns a judge.
 func NewJudge(e *constant.Evaluator) *Judge {
-	return &Judge{e, map[*link.Func]*frame{}, map[constant.Value]value{}, map[storedField]value{}, map[link.Ref]bool{}, map[*link.Func]bool{}}
+	return &Judge{e, map[*link.Func]*frame{}, map[constant.Value]value{}, map[storedField]value{}, map[[2]string]*node{}, map[link.Ref]bool{}, map[*link.Func]bool{}}
 }
 
 // A Hole is a kind of flaw.

@@ -100,7 +100,7 @@ func (m *machine) load(f *frame, r link.Ref, args []value) value {
 func (m *machine) asTree(v value) value {
 	if text, is := v.(string); is && text == m.probe.text {
 		for _, mode := range []string{"eval", "exec"} {
-			if root := parse(text, mode); root != nil {
+			if root := m.parse(text, mode); root != nil {
 				return root
 			}
 		}

@@ -67,6 +67,14 @@ func (n *node) walk() []value {
 }
 
 // parse returns nil for a syntax error.
+func (j *Judge) parse(source, mode string) *node {
+	key := [2]string{source, mode}
+	if _, seen := j.trees[key]; !seen {
+		j.trees[key] = parse(source, mode)
+	}
+	return j.trees[key]
+}
+
 func parse(source, mode string) *node {
 	how := py.ExecMode
 	if mode == "eval" {
