@@ -30,18 +30,22 @@ func (a *Analyzer) allowlists(f *pass.Flow) []*guard.Note {
 			notes = a.Guards.Notes(f.Facts, guard.Allowlist, guard.OneOf)
 		}
 	}
-	return ordered(slices.DeleteFunc(notes, func(n *guard.Note) bool { return !isAllowlist(n) }))
+	isCommand := f.Position.Whole || f.Position.Word != nil && f.Position.Word.Whole
+	return ordered(slices.DeleteFunc(notes, func(n *guard.Note) bool { return !isAllowlist(n, isCommand) }))
 }
 
 // isAllowlist tells a list of programs from any other dispatch on how a text starts.
-func isAllowlist(note *guard.Note) bool {
+func isAllowlist(note *guard.Note, ofCommand bool) bool {
 	programs := 0
 	for _, entry := range note.Entries {
 		if words := strings.Fields(entry.Value); len(words) > 0 && !strings.Contains(words[0], "/") && (sinks.Lookup(words[0]) != nil || vocabulary.Program.Is(words[0])) {
 			programs++
 		}
 	}
-	return 2*programs > len(note.Entries) || len(note.Entries) == 0 && !note.Prefix && note.List == "" || vocabulary.Allows.In(note.List) && !vocabulary.Tooling.In(note.List) || len(note.Entries) != 1 && vocabulary.Commands.In(note.List) ||
+	if 2*programs > len(note.Entries) || !ofCommand {
+		return 2*programs > len(note.Entries) || vocabulary.Commands.In(note.List)
+	}
+	return len(note.Entries) == 0 && !note.Prefix && note.List == "" || vocabulary.Allows.In(note.List) && !vocabulary.Tooling.In(note.List) || len(note.Entries) != 1 && vocabulary.Commands.In(note.List) ||
 		vocabulary.Validator.In(note.Test.Fn.ShortName())
 }
 

@@ -2,7 +2,6 @@ package flow
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -85,11 +84,9 @@ func (a *Analyzer) injectedCode(f *pass.Flow, at *sinks.Position) {
 // isDenylist tells a list that is meant to keep harm out from any other comparison.
 func isDenylist(note *guard.Note, harmful *vocabulary.Term) bool {
 	return vocabulary.Denies.In(note.List) || slices.ContainsFunc(note.Entries, func(entry constant.Text) bool {
-		return entry.Value == "__" || harmful.In(escapes.ReplaceAllString(entry.Value, " ")) && (len(note.Entries) > 1 || !note.Prefix)
+		return entry.Value == "__" || harmful.In(guard.Spelled(entry.Value)) && (len(note.Entries) > 1 || !note.Prefix)
 	})
 }
-
-var escapes = regexp.MustCompile(`\\[a-zA-Z]`)
 
 // reducesBuiltins reports whether an eval's globals have a __builtins__ of their own.
 func (a *Analyzer) reducesBuiltins(sink *sinks.Sink) bool {

@@ -22,10 +22,11 @@ import (
 
 type analyzer struct {
 	*pass.Pass
-	checks  map[*pass.Flow][]check
-	asked   map[*sinks.Sink]int
-	holding map[holding]bool
-	reads   map[string][]link.Ref // the loads of each field, key and global, by name
+	checks   map[*pass.Flow][]check
+	asked    map[*sinks.Sink]int
+	holding  map[holding]bool
+	escaping map[*link.Class]bool
+	reads    map[string][]link.Ref // the loads of each field, key and global, by name
 }
 
 // A check is one that lies in a function on a flow's route.

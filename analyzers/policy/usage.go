@@ -202,25 +202,33 @@ func isProse(r link.Ref) bool {
 
 // escapes reports whether a class's instances leave the project whole, or are read by a computed name.
 func (a *analyzer) escapes(class *link.Class) bool {
-	for _, fn := range a.Funcs {
-		for c := range fn.Calls() {
-			if c.Instr().Op != ir.Call || len(c.Edges) > 0 {
-				continue
-			}
-			for i, arg := range c.Instr().Args[1:] {
-				r := c.At(arg)
-				copied := r.Op() == model.Same && r.Call().Operand(0).Valid()
-				if copied {
-					r = r.Call().Operand(0)
-				}
-				if !a.isInstance(r, class) {
-					continue
-				}
-				if c.Op() == model.GetAttr && i == 0 && link.SelectorOf(c.Operand(1)) == ir.Any || c.Row == nil && (copied || !r.IsSelf()) && !vocabulary.Serialises.In(c.Name()) {
-					return true
+	if a.escaping == nil {
+		a.escaping = map[*link.Class]bool{}
+		for _, fn := range a.Funcs {
+			for c := range fn.Calls() {
+				if c.Instr().Op == ir.Call && len(c.Edges) == 0 && (c.Row == nil || c.Op() == model.GetAttr) {
+					a.noteEscapes(c)
 				}
 			}
 		}
 	}
-	return false
+	return a.escaping[class]
+}
+
+func (a *analyzer) noteEscapes(c *link.Call) {
+	for i, arg := range c.Instr().Args[1:] {
+		r := c.At(arg)
+		copied := r.Op() == model.Same && r.Call().Operand(0).Valid()
+		if copied {
+			r = r.Call().Operand(0)
+		}
+		for o := range a.Objects(r) {
+			if o.Kind == link.Instance && !a.escaping[o.Class] &&
+				(c.Row != nil && i == 0 && link.SelectorOf(c.Operand(1)) == ir.Any || c.Row == nil && (copied || !r.IsSelf()) && !vocabulary.Serialises.In(c.Name())) {
+				for _, class := range o.Class.MRO {
+					a.escaping[class] = true
+				}
+			}
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/agentlint/agentlint/internal/guard/tree"
 	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/link"
+	"github.com/agentlint/agentlint/internal/vocabulary"
 	"github.com/agentlint/agentlint/sinks"
 )
 
@@ -144,8 +146,31 @@ type noteKey struct {
 	variant string
 }
 
-// noting returns facts that record a check.
-func (a *Analyzer) noting(f Facts, n Note) Facts {
+// noting returns facts that record a check. Most comparisons are not about harm, and recording those would only keep queries apart.
+func (p *pass) noting(f Facts, n Note) Facts {
+	if n.Kind == Denylist && !vocabulary.Denies.In(n.List) && !slices.ContainsFunc(n.Entries, func(entry constant.Text) bool { return p.isHarmful(entry.Value, n.Pattern) }) {
+		return f
+	}
+	return p.record(f, n)
+}
+
+var escapes = regexp.MustCompile(`\\[a-zA-Z]`)
+
+// Spelled returns the words of a denylist's entry, without a pattern's escapes.
+func Spelled(entry string) string { return escapes.ReplaceAllString(entry, " ") }
+
+func (p *pass) isHarmful(entry string, isPattern bool) bool {
+	switch p.family {
+	case sinks.Shell:
+		return strings.ContainsAny(entry, ";|&$`<>\n") || strings.HasPrefix(strings.TrimSpace(entry), "-") || isPattern && strings.Contains(entry, "-") ||
+			sinks.Lookup(entry) != nil || vocabulary.HarmfulCommand.In(Spelled(entry))
+	case sinks.Python:
+		return strings.Contains(entry, "_") || vocabulary.HarmfulCode.In(Spelled(entry))
+	}
+	return false
+}
+
+func (a *Analyzer) record(f Facts, n Note) Facts {
 	key := noteKey{n.Kind, n.Test, strings.Join(constant.Values(n.Entries), "\x00") + string(rune(n.Form))}
 	for _, flaw := range n.Flaws {
 		key.variant += flaw.Message
