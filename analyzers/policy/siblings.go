@@ -21,20 +21,24 @@ import (
 type kin struct {
 	class  *link.Class
 	place  string
+	whole  bool // the model writes the whole command, which calls for other checks than one argument does
 	family sinks.Grammar
 }
 
 func kinOf(f *pass.Flow) kin {
 	tool := f.Source.Tool
+	k := kin{family: f.Family(), whole: f.Family() == sinks.Shell && (f.Position.Whole && !f.Sound || f.Sound && f.Sink.Row.Grammar == string(sinks.Shell))}
 	switch {
 	case tool.Class == nil:
-		return kin{nil, tool.Module.File.Path, f.Family()}
+		k.place = tool.Module.File.Path
 	case !vocabulary.RunMethod.Is(tool.ShortName()):
-		return kin{tool.Class, "", f.Family()}
+		k.class = tool.Class
 	case tool.Module.File.Language == project.Python && len(tool.Class.MRO) > 1:
-		return kin{tool.Class.MRO[1], "", f.Family()}
+		k.class = tool.Class.MRO[1]
+	default:
+		k.place = path.Dir(tool.Module.File.Path)
 	}
-	return kin{nil, path.Dir(tool.Module.File.Path), f.Family()}
+	return k
 }
 
 // siblings finds tools that lack a guard which others of their kin pass.
@@ -108,7 +112,7 @@ func (a *analyzer) compare(flows []*pass.Flow) {
 		if len(own) > shownSiblings && f.Open != 0 && f.Source.Name == guarded(own) {
 			return !slices.ContainsFunc(passed[f.Source.Tool], func(g gate) bool { return g.Fn == g.tool.Func || g.name == own[0].name })
 		}
-		return isExposed(f) && len(passed[f.Source.Tool]) == 0
+		return isExposed(f) && len(passed[f.Source.Tool]) == 0 && !a.isDelegated(f)
 	}
 	exposed := slices.DeleteFunc(slices.Clone(flows), func(f *pass.Flow) bool { return !skips(f) })
 	if len(own) > shownSiblings {
@@ -148,6 +152,14 @@ func (a *analyzer) claimSkipped(exposed []*pass.Flow, passers []gate, passed map
 			Related: related, Fix: "Make the same check here, or move it to code that every tool goes through.",
 		})
 	}
+}
+
+// isDelegated reports whether a tool hands the text to one of several backends, of which another may hold the guard.
+func (a *analyzer) isDelegated(f *pass.Flow) bool {
+	return slices.ContainsFunc(a.Route(f).Stops, func(stop taint.Stop) bool {
+		c := stop.Fn.CallAt(stop.Exit)
+		return c != nil && len(c.Edges) > 1 && c.Edges[0].New == nil
+	})
 }
 
 // guarded names a parameter that some gates check.

@@ -26,7 +26,7 @@ func (a *analyzer) branches() {
 		}
 		all := a.checksOf(f)
 		for _, c := range all {
-			if c.Standing < guard.Bypassed || c.name() == "" || !a.restricts(c) || c.asks() && !f.Position.Whole || c.asks() && f.Family() == sinks.Path || slices.ContainsFunc(all, func(other check) bool {
+			if c.Standing < guard.Bypassed || c.name() == "" || !a.restricts(c) || c.Facts == (guard.Facts{}) && !vocabulary.Protection.In(c.name()) || c.asks() && !f.Position.Whole || c.asks() && f.Family() == sinks.Path || slices.ContainsFunc(all, func(other check) bool {
 				return other.Standing == guard.Enforced && a.restricts(other) && other.Facts != guard.Facts{}
 			}) {
 				continue

@@ -44,10 +44,10 @@ func (m move) split() move {
 
 // template follows each hole, in the context that the text before it makes.
 func (s *Search) template(n *node, pieces []constant.Piece) {
-	// Several lines are a prompt or a report, not a name, unless something is cut from them.
+	// Several lines are a prompt or a report, and a URL is no file's name, unless something is cut from them.
 	if g := n.state.Grammar; (g == sinks.Path || g == sinks.URL) && !n.state.decoded && slices.ContainsFunc(pieces, func(piece constant.Piece) bool {
 		text, _ := n.Fn.Text(piece.Hole)
-		return strings.Contains(piece.Text+text, "\n")
+		return strings.Contains(piece.Text+text, "\n") || g == sinks.Path && strings.HasPrefix(piece.Text+text, "https://")
 	}) {
 		return
 	}
