@@ -1,6 +1,8 @@
 package pyast
 
 import (
+	"strings"
+
 	"github.com/agentlint/agentlint/internal/cst"
 	"github.com/agentlint/agentlint/internal/ir"
 )
@@ -151,13 +153,28 @@ func (l *lowerer) exceptClause(clause cst.Node, caught ir.Value, done int32) {
 }
 
 // withStmt binds each context manager itself, which is what most __enter__ methods return.
+// Under contextlib.suppress, an exception goes on after the block.
 func (l *lowerer) withStmt(n cst.Node) {
+	suppresses := false
 	for item := range l.Children(l.Find(n, "with_clause")) {
 		l.alias = cst.None
 		v := l.expr(l.Child(item, 0))
 		l.assign(l.alias, v)
+		suppresses = suppresses || strings.HasPrefix(strings.TrimPrefix(l.text(item), "contextlib."), "suppress(")
 	}
+	if !suppresses {
+		l.block(l.Field(n, "body"))
+		return
+	}
+	outer, handler, done := l.b.Handler, l.b.NewBlock(), l.b.NewBlock()
+	l.b.Handler = handler
+	l.b.MayRaise(l.span(n))
 	l.block(l.Field(n, "body"))
+	l.b.Handler = outer
+	l.b.Jump(done)
+	l.b.Start(handler)
+	l.b.Jump(done)
+	l.b.Start(done)
 }
 
 // clauses opens the loops of a comprehension and calls body in the innermost.

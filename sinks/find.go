@@ -79,6 +79,8 @@ func title(c *link.Call) string {
 	}
 	if receiver := c.Receiver(); receiver.Valid() && simpleName.MatchString(receiver.Span().Text()) {
 		return receiver.Span().Text() + "." + c.Name()
+	} else if receiver.Valid() && receiver.Instr().Op == ir.Load && link.IsAttribute(receiver.Instr()) {
+		return receiver.Instr().Name + "." + c.Name()
 	}
 	return c.Name()
 }

@@ -111,6 +111,8 @@ func (p *Position) openInWord(left Hazard) Hazard {
 	switch {
 	case p.Whole:
 		return left & (Program | Launcher)
+	case p.First && p.Program != nil && !p.Undecided && p.runsNext():
+		return left & Launcher
 	case p.Undecided, p.First && len(p.Options(p.Many)) > 0:
 		return left & Dash
 	case p.Program != nil && (p.partial == "-" || p.partial == "--") && len(p.Options(false)) > 0:

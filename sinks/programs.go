@@ -191,6 +191,11 @@ func (l Launch) Options(many bool) []string {
 	return options
 }
 
+// runsNext reports whether the hole is the value of an option that starts a program, as after "git -c".
+func (l Launch) runsNext() bool {
+	return !l.closed && slices.Contains(l.Program.Runs, l.option) && l.Program.Grammar == "" && (l.Subcommand == "" || !l.Program.Leading)
+}
+
 // runsValue reports whether the program runs the value of an option that the author wrote.
 func (l Launch) runsValue(option string) bool {
 	return strings.HasPrefix(option, "--") && slices.Contains(l.Program.Subcommands[l.Subcommand].Runs, option)

@@ -18,7 +18,7 @@ const (
 
 var (
 	spellable      = strings.NewReplacer(constant.Unknown, placeholder, constant.EndOfWord, " ", "\x1e", " ")
-	pipedToShell   = regexp.MustCompile(`^[^|;&\n]*\|\s*(ba|da|z)?sh\s*($|[;&|\n])`)
+	pipedToShell   = regexp.MustCompile(`^[^;&\n]*\|\s*((ba|da|z)?sh|python3?)\s*($|[;&|\n])`)
 	arithmeticTest = regexp.MustCompile(`\[\[[^\]]* -(eq|ne|lt|le|gt|ge) $`)
 	heredoc        = regexp.MustCompile(`<<-?\s*['"]?(\w+)`)
 )

@@ -31,7 +31,9 @@ func (a *Analyzer) allowlists(f *pass.Flow) []*guard.Note {
 		}
 	}
 	isCommand := f.Position.Whole || f.Position.Word != nil && f.Position.Word.Whole
-	return ordered(slices.DeleteFunc(notes, func(n *guard.Note) bool { return !isAllowlist(n, isCommand) }))
+	return ordered(slices.DeleteFunc(notes, func(n *guard.Note) bool {
+		return !isAllowlist(n, isCommand) && (len(n.Entries) > 0 || n.Prefix || f.Grammar == sinks.Shell)
+	}))
 }
 
 // isAllowlist tells a list of programs from any other dispatch on how a text starts.
@@ -183,7 +185,9 @@ func (a *Analyzer) loneAllowlists() {
 
 // commandChecks returns what a function establishes of the values in it that are called commands.
 func (a *Analyzer) commandChecks(fn *link.Func) (all []guard.Facts) {
-	if !vocabulary.Validator.In(fn.Name) && !vocabulary.Switch.In(fn.Name) && !vocabulary.Allows.In(fn.Name) {
+	if !vocabulary.Validator.In(fn.Name) && !vocabulary.Switch.In(fn.Name) && !vocabulary.Allows.In(fn.Name) && !slices.ContainsFunc(fn.Instrs, func(in ir.Instr) bool {
+		return in.Op == ir.Global && strings.ToUpper(in.Name) == in.Name && vocabulary.Allows.In(in.Name)
+	}) {
 		return nil
 	}
 	for v := range fn.Instrs {

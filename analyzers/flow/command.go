@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"unicode"
 
 	"github.com/agentlint/agentlint/analyzers/pass"
@@ -60,6 +61,10 @@ func (a *Analyzer) injectedShell(f *pass.Flow) {
 	if f.Misquoted {
 		found.Message += ", where its quoting does not hold"
 		found.Fix = "Quote the text for a POSIX shell, and put no quotes of your own around it. Better: use no shell."
+	}
+	if at.Remote && strings.Contains(at.Outer, "ssh") {
+		found.Message += "; the shell on the other side of `ssh` reads the words again"
+		found.Fix = "Quote the text once for each shell that reads it: the remote one, and the local one if there is one."
 	}
 	a.plain(f, escaping(f, found))
 }

@@ -104,6 +104,13 @@ func (a *Analyzer) settings(c *link.Call) (all []string) {
 		values := constant.Values(a.Strings(arg))
 		if definitions := a.Definitions(arg); len(definitions) > 0 && definitions[0].Instr().Op == ir.Make {
 			values = constant.Values(a.Members(arg))
+			for i, value := range values {
+				for _, mount := range a.Selected(arg, value) {
+					for _, mode := range a.Selected(mount, "mode") {
+						values[i] = value + ":…:" + a.Strings(mode)[0].Value
+					}
+				}
+			}
 		} else if names := a.Names(arg.Ref); len(names) > 0 {
 			values = names
 		}

@@ -14,7 +14,8 @@ import (
 )
 
 func (a *Analyzer) request(f *pass.Flow) {
-	if a.hasCheckingDialer(f.Sink.Fn.Module) {
+	// A function of the package itself, such as http.Get, uses the default client.
+	if a.hasCheckingDialer(f.Sink.Fn.Module) && !slices.Contains([]string{"http.Get", "http.Head", "http.Post", "http.PostForm"}, f.Sink.Name) {
 		return
 	}
 	found := finding.Finding{

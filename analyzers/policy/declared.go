@@ -146,7 +146,15 @@ func (a *analyzer) declarations() {
 }
 
 // servesAll reports whether a function is outside any one backend.
-func servesAll(fn *link.Func) bool { return fn.Class == nil || len(fn.Class.MRO) == 1 }
+func servesAll(fn *link.Func) bool {
+	return fn.Class == nil || len(fn.Class.MRO) == 1 && !slices.ContainsFunc(fn.Class.Subs, func(sub *link.Class) bool { return replaces(sub, fn) })
+}
+
+// replaces reports whether a class overrides a method and does not call it.
+func replaces(class *link.Class, fn *link.Func) bool {
+	own := class.Method(fn.ShortName())
+	return own != nil && own != fn && !slices.ContainsFunc(fn.Callers, func(e *link.Edge) bool { return e.Site.Fn == own })
+}
 
 func (a *analyzer) claimUnread(unread, group []item, flows []*pass.Flow, backend string) {
 	first := unread[0]
@@ -215,7 +223,7 @@ func (a *analyzer) isInstance(r link.Ref, class *link.Class) bool {
 func (a *analyzer) isLaxBackend(f *pass.Flow, use *usage) bool {
 	class := f.Sink.Fn.Class
 	return class != nil && len(class.MRO) > 1 && isOpen(f) && !slices.ContainsFunc(use.enforcers, func(fn *link.Func) bool {
-		return fn.Class == nil || a.Related(fn.Class, class) || !fn.Class.Inherits(class.MRO[1])
+		return fn.Class == nil || a.Related(fn.Class, class) && !replaces(class, fn) || !fn.Class.Inherits(class.MRO[1])
 	})
 }
 

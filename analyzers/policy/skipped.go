@@ -26,12 +26,12 @@ func (a *analyzer) branches() {
 		}
 		all := a.checksOf(f)
 		for _, c := range all {
-			if c.Standing < guard.Bypassed || c.name() == "" || !a.restricts(c) || c.Facts == (guard.Facts{}) && !vocabulary.Protection.In(c.name()) || c.asks() && !f.Position.Whole || c.asks() && f.Family() == sinks.Path || slices.ContainsFunc(all, func(other check) bool {
+			if !a.isSkipped(c, f) || slices.ContainsFunc(all, func(other check) bool {
 				return other.Standing == guard.Enforced && a.restricts(other) && other.Facts != guard.Facts{}
 			}) {
 				continue
 			}
-			if c.Standing == guard.Bypassed && c.Facts.Marks&(guard.Contained|guard.Listed) != 0 || a.protectsAnother(c, f, byFunction[f.Source.Fn]) {
+			if c.Chosen || c.Standing == guard.Bypassed && c.Facts.Marks&(guard.Contained|guard.Listed) != 0 || a.protectsAnother(c, f, byFunction[f.Source.Fn]) {
 				at := c.exit
 				if at.Instr().Op == ir.Return && c.Standing == guard.Bypassed {
 					at = c.Ref
@@ -44,6 +44,19 @@ func (a *analyzer) branches() {
 			}
 		}
 	}
+}
+
+// isSkipped reports whether a check that a flow goes around is a guard of its kind of sink.
+func (a *analyzer) isSkipped(c check, f *pass.Flow) bool {
+	switch {
+	case c.Standing < guard.Bypassed, c.Facts == guard.Facts{} && !vocabulary.Protection.In(c.name()):
+		return false
+	case c.asks():
+		return f.Position.Whole && f.Family() != sinks.Path && (c.Chosen || c.name() != "")
+	case c.name() == "":
+		return c.Chosen && slices.ContainsFunc(a.Guards.Notes(c.Facts, guard.OneOf, guard.Containment), func(n *guard.Note) bool { return n.Kind == guard.Containment || len(n.Entries) != 1 })
+	}
+	return a.restricts(c)
 }
 
 // protectsAnother reports whether a check makes harmless a flow of the same text to the same kind of sink.

@@ -30,6 +30,7 @@ type Check struct {
 	Standing
 	Facts  Facts    // what its best outcome proves
 	Switch link.Ref // the setting, if it is Off
+	Chosen bool     // if it is Bypassed: the model or the platform picks the way
 	Why    string   // what becomes of the verdict, if it is Dropped
 }
 
@@ -96,9 +97,22 @@ func (p *pass) stand(c Check, point ir.Value) Check {
 	} else if c.Why = p.dropped(c.Ref, point); c.Why != "" {
 		c.Standing = Dropped
 	} else if p.avoids(c.V, point) {
-		c.Standing = Bypassed
+		c.Standing, c.Chosen = Bypassed, p.isChosen(c.Instr().Block)
 	}
 	return c
+}
+
+// isChosen reports whether a flag of the model's, or the platform, decides if a block runs.
+func (p *pass) isChosen(block int32) bool {
+	for ; block > 0; block = p.fn.Flow().Idom[block] {
+		if preds := p.fn.Blocks[block].Preds; len(preds) == 1 && p.fn.Terminator(preds[0]).Op == ir.If {
+			setting := Setting(p.root.At(p.fn.Terminator(preds[0]).Args[0]))
+			if !p.derives(setting) && (p.Supplied(setting) || vocabulary.Platform.Is(setting.Span().Text())) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // switchedOff returns the setting whose default keeps a block from running, if there is one.

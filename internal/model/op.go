@@ -72,6 +72,7 @@ const (
 	HasSuffix    Op = "has-suffix"    // text, suffix
 	Contains     Op = "contains"      // text or container, part
 	ContainsAny  Op = "contains-any"  // text, characters
+	Overlap      Op = "overlap"       // collection, other: they share an element; the value "none" negates it
 	Index        Op = "index"         // text, part: negative when absent
 	AnyOf        Op = "any-of"        // container, predicate
 	Alphabet     Op = "alphabet"      // text: it has only the characters of the row's value, a regexp class
@@ -107,7 +108,7 @@ var ops = []Op{
 	None, Same, Text, Stream, TrimLeft, Part, Replace, Split, ShellSplit, Join, Concat, Format, Printf, Get, GetAttr, Element, Items, Keys, Values,
 	Enumerate, Zip, Record, Field, Append, Extend, Put, Write, WritePrint, WriteAll, DecodeInto, PathJoin, PathClean, PathResolve,
 	PathBase, PathParents, PathParts, PathRelative, PathUnder, PathCommon, URLParse, URLHost, ShellQuote, ShellJoin, Repr,
-	Encode, Equal, HasPrefix, HasSuffix, Contains, ContainsAny, Index, AnyOf, Alphabet, RegexCompile, RegexTest,
+	Encode, Equal, HasPrefix, HasSuffix, Contains, ContainsAny, Overlap, Index, AnyOf, Alphabet, RegexCompile, RegexTest,
 	RegexSplit, RegexReplace, GlobMatch, IsWithin, IsLocal, IsAbsolute, IsInstance, Number, AddressTest, Constant,
 	ParsePython, ParseShell, Log, Exit, NewError, Ask, Setting, Super, Stdin, Feed,
 }

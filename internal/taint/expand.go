@@ -189,7 +189,7 @@ func (s *Search) container(n *node, c *link.Call) bool {
 		m.follow()
 	}
 	switch c.Op() {
-	case model.Same:
+	case model.Same, model.Overlap:
 		first.follow()
 	case model.Element:
 		first.with(s.push(ir.Each, n.path)).follow()

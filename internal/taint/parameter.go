@@ -10,6 +10,7 @@ import (
 	"github.com/agentlint/agentlint/internal/ir"
 	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/link"
+	"github.com/agentlint/agentlint/internal/model"
 	"github.com/agentlint/agentlint/internal/project"
 	"github.com/agentlint/agentlint/internal/vocabulary"
 	"github.com/agentlint/agentlint/sinks"
@@ -79,7 +80,7 @@ func (s *Search) parameter(n *node) {
 		return
 	}
 	if source := s.sources.At(n.Ref); source != nil && !s.isInnerStep(source) {
-		s.hit(m, source)
+		s.hit(s.decoratorEncodings(m), source)
 		return
 	}
 	called := false
@@ -175,6 +176,27 @@ func (s *Search) wrappersOf(fn *link.Func) []*link.Edge {
 	}
 	s.wrappers[fn] = calls
 	return calls
+}
+
+// decoratorEncodings applies what a tool's decorators do to an argument before they pass it on.
+func (s *Search) decoratorEncodings(m move) move {
+	for _, e := range s.wrappersOf(m.Fn) {
+		passed := e.Passed(int(m.V))
+		if !passed.Valid() || m.Sound {
+			continue
+		}
+		switch word, holds := m.word(""); passed.Op() {
+		case model.Number:
+			m.Sound = true
+		case model.PathBase:
+			m.Cleared |= sinks.Traversal
+		case model.ShellQuote:
+			if holds {
+				m.Context = word
+			}
+		}
+	}
+	return m
 }
 
 // decoratorChecks returns what a function's decorators have established of a parameter.

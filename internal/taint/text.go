@@ -221,7 +221,7 @@ func (s *Search) encoder(n *node, c *link.Call) {
 		if m.Grammar == sinks.URL && m.Prefix == "" && !m.decoded {
 			m.Cleared |= sinks.Host // it has no scheme, so it is some later part of the URL
 		}
-		if !m.decoded {
+		if !m.decoded && (!m.unquoted || m.Remote) {
 			m.Cleared |= sinks.Outside(func(r rune) bool {
 				return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(c.Row.Value, r)
 			})

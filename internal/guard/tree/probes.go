@@ -88,6 +88,7 @@ func (q *inquiry) verdict() Verdict {
 	case open:
 		return Verdict{Flaws: q.denylist(flaws, refusal)}
 	}
+	undecided = undecided || slices.ContainsFunc(flaws, func(f Flaw) bool { return !f.At.Valid() })
 	flaws = slices.DeleteFunc(flaws, func(f Flaw) bool { return !f.At.Valid() })
 	return Verdict{Flaws: flaws, Sound: len(flaws) == 0 && !undecided, Unread: undecided}
 }
@@ -141,7 +142,7 @@ func (q *inquiry) denylist(flaws []Flaw, at link.Ref) []Flaw {
 	if precise := slices.DeleteFunc(slices.Clone(flaws), func(f Flaw) bool { return f.NeedsBuiltins || !f.At.Valid() || f.Label != unvisited && f.Hole != Callee }); len(precise) > 0 {
 		return precise
 	}
-	flaw := Flaw{Hole: Denylist, At: at, Label: "refuses only what it names", Message: "a denylist of nodes and names is all that stands before the code runs"}
+	flaw := Flaw{Hole: Denylist, At: at, Label: "refuses only what it names", Message: "the validator refuses a few nodes or names, and all others run"}
 	if len(flaws) > 0 {
 		flaw.Witness = flaws[0].Witness
 		flaw.Message += fmt.Sprintf(": it accepts `%s`", flaw.Witness)
@@ -187,6 +188,9 @@ func (q *inquiry) attributes() []Flaw {
 		if left = append(left[:min(len(left), 3)], "format"); !formats && len(left) > 1 {
 			left = left[:len(left)-1]
 		}
+		if !flaw.At.Valid() {
+			flaw.At = access(dunderNames[0]).last(func(event) bool { return true })
+		}
 		flaw.Label, flaw.Witness = "refuses the names that it lists, and admits all others", q.operand+"."+left[0]
 		flaw.Message = "a blocklist of attribute names is all that stands in the way: `" + strings.Join(left, "`, `") + "` and any name that it lacks get through"
 	case len(left) > 0:
@@ -214,8 +218,12 @@ func (q *inquiry) nested(hole Hole, refused, token string) []Flaw {
 		text := strings.Replace(q.fill(form), "%", refused, 1)
 		if r := q.put(text, token); r.Outcome == Accepted {
 			outer := parse(text, "eval").children()[0].(*node).class
+			at := r.last(func(e event) bool { return e.entered && onNode(outer)(e) })
+			if !at.Valid() {
+				at = r.admission(outer)
+			}
 			return []Flaw{{
-				Hole: hole, At: r.last(func(e event) bool { return e.entered && onNode(outer)(e) }), Label: unvisited, Witness: text,
+				Hole: hole, At: at, Label: unvisited, Witness: text,
 				Message: fmt.Sprintf("the validator does not look inside ast.%s, so `%s` gets through there", outer, refused),
 			}}
 		}
