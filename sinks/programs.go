@@ -171,6 +171,8 @@ func (l *Launch) readArguments(args []string) {
 		case strings.HasPrefix(word, "-"):
 		case l.Program.Grammar != "":
 			l.closed = true // the rest belongs to the script
+		case (l.Subcommand == "run" || l.Subcommand == "exec") && slices.Contains(l.Program.RunsSubcommands, l.Subcommand):
+			l.closed = true // the rest belongs to the program that it runs
 		case l.Subcommand == "" && len(l.Program.Subcommands)+len(l.Program.RunsSubcommands) > 0:
 			l.Subcommand = word
 		}

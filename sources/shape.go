@@ -17,7 +17,7 @@ import (
 // Home-made tools have no row. What gives them away is what a model needs in
 // order to call one: a name, a description or a schema, and something to run.
 
-var byShape = &model.Entry{Shape: true, Skip: []string{"run_manager", "callbacks", "agent", "runtime", "config", "session", "logger", "sessionID", "workDir"}}
+var byShape = &model.Entry{Shape: true, Skip: []string{"context_variables", "run_manager", "callbacks", "agent", "runtime", "config", "session", "logger", "sessionID", "workDir"}}
 
 func (s *Set) findByShape() {
 	for _, c := range s.e.Classes {

@@ -166,7 +166,7 @@ func (a *Analyzer) loneAllowlists() {
 	for _, fn := range a.Funcs {
 		for _, f := range a.commandChecks(fn) {
 			for _, note := range a.Guards.Notes(f, guard.Allowlist) {
-				if _, seen := facts[note.Test]; !seen && (vocabulary.Allows.In(note.List) || vocabulary.Allows.In(note.Test.Fn.ShortName())) && !judged[note.Test] {
+				if _, seen := facts[note.Test]; !seen && (vocabulary.Allows.In(note.List) || vocabulary.Allows.In(note.Test.Fn.ShortName())) && !judged[note.Test] && (len(note.Entries) == 0 || isAllowlist(note, false)) {
 					lists = append(lists, note)
 				}
 				// A caller may split the command, or refuse operators, before it asks.

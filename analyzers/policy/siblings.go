@@ -138,6 +138,10 @@ func (a *analyzer) claimSkipped(exposed []*pass.Flow, passers []gate, passed map
 	}
 	reported := map[*sources.Tool]link.Ref{}
 	for _, f := range exposed {
+		// A check of which program runs would not have helped a tool whose program is fixed.
+		if f.Family() == sinks.Shell && !f.Position.Whole && (passers[0].Facts.Cleared&f.Open != f.Open || passers[0].Facts.Marks&guard.Listed != 0 && passers[0].Facts.Cleared != sinks.Everything) {
+			continue
+		}
 		tool := f.Source.Tool
 		if !reported[tool].Valid() {
 			reported[tool] = a.exitOf(f, passers[0].exit.Fn.Module)

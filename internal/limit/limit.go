@@ -36,6 +36,8 @@ const (
 	// Jumps is how many shared fields and variables a flow may pass. Each one
 	// forgets who called whom, so longer chains join unrelated parts of a framework.
 	Jumps = 2
+	// Builders is how many places may build a class whose instances are still taken as one.
+	Builders = 5
 	// SinkQueries bounds the new queries into records and shared fields that one sink may add.
 	SinkQueries = 3000
 	// FarQueries is how often one value is followed deep in a record, or behind shared fields.

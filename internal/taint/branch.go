@@ -25,7 +25,7 @@ func conditionAt(fn *link.Func, block int32, want bool) (condition, bool) {
 	for in := &fn.Instrs[c.param]; in.Op == ir.Compute && in.Name == ir.Not; in = &fn.Instrs[c.param] {
 		c.param, c.want = in.Args[0], !c.want
 	}
-	if in := &fn.Instrs[c.param]; in.Op == ir.Compute && in.Name == ir.Eq && fn.Is(in.Args[1], ir.String) {
+	if in := &fn.Instrs[c.param]; in.Op == ir.Compute && in.Name == ir.Eq && (fn.Is(in.Args[1], ir.String) || fn.Is(in.Args[1], ir.Nil)) {
 		c.param, c.equals = in.Args[0], &fn.Instrs[in.Args[1]]
 	}
 	return c, fn.Instrs[c.param].Op == ir.Param
@@ -64,7 +64,7 @@ func (c condition) canHold(e *link.Edge) bool {
 	}
 	truth, _ := constant.Truthy(value)
 	if c.equals != nil {
-		truth = value.Name == c.equals.Name
+		truth = value.Name == c.equals.Name && value.Aux == c.equals.Aux
 	}
 	return truth == c.want
 }

@@ -198,6 +198,9 @@ func (s *Search) enter(n *node, e *link.Edge, result int, changed ir.Value) {
 		s.summaries[key] = sum
 		for _, at := range e.Fn.Returns() {
 			r, how := link.Ref{Fn: e.Fn, V: changed}, copied
+			if args := e.Fn.Instrs[at].Args; len(args) > 1 && r.At(args[len(args)-1]).Op() == model.NewError {
+				continue // what comes with an error is not used
+			}
 			if args := e.Fn.Instrs[at].Args; changed < 0 && result < len(args) {
 				r.V, how = args[result], returned
 			}

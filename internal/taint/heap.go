@@ -6,6 +6,7 @@ import (
 
 	"github.com/agentlint/agentlint/internal/constant"
 	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/internal/model"
 )
@@ -160,6 +161,11 @@ func (s *Search) receiver(n *node) bool {
 		if n.scope.changed < 0 {
 			s.fields(n, n.self, func(w link.FieldWrite) bool { return !w.Init && w.At(w.Root).IsSelf() })
 		}
+		return true
+	}
+	// A class that is built in many places is a value, like a path or a message: each instance has its own fields.
+	if init := n.Fn.Class.Method("__init__"); init != nil && len(init.Callers) > limit.Builders && len(n.Fn.Class.Subs) == 0 {
+		s.fields(n, n.self, func(w link.FieldWrite) bool { return !w.Init })
 		return true
 	}
 	assigned := false
