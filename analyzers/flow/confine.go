@@ -10,7 +10,6 @@ import (
 	"github.com/agentlint/agentlint/internal/finding"
 	"github.com/agentlint/agentlint/internal/guard"
 	"github.com/agentlint/agentlint/internal/ir"
-	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/internal/model"
 	"github.com/agentlint/agentlint/internal/vocabulary"
@@ -133,16 +132,21 @@ func (a *Analyzer) ownsEnvironment(c *link.Call) bool {
 			given = w.At(w.Value)
 		}
 	}
-	return given.Valid() && !a.inherits(constant.Of(given), limit.Depth)
+	return given.Valid() && !a.inherits(constant.Of(given), map[constant.Value]bool{})
 }
 
-func (a *Analyzer) inherits(env constant.Value, depth int) bool {
-	return depth > 0 && slices.ContainsFunc(a.Definitions(env), func(d constant.Value) bool {
+func (a *Analyzer) inherits(env constant.Value, seen map[constant.Value]bool) bool {
+	if seen[env] {
+		return false
+	}
+	seen[env] = true
+	isGiven := len(seen) == 1
+	return slices.ContainsFunc(a.Definitions(env), func(d constant.Value) bool {
 		in, c := d.Instr(), d.Call()
 		var parts []link.Ref
 		switch {
 		case in.Op == ir.Const:
-			return in.Aux == ir.Nil && depth == limit.Depth
+			return in.Aux == ir.Nil && isGiven
 		case strings.EqualFold(in.Name, "environ"), c != nil && c.Name() == "Environ":
 			return true
 		case in.Op == ir.Make:
@@ -158,6 +162,6 @@ func (a *Analyzer) inherits(env constant.Value, depth int) bool {
 		case d.Op() == model.Record:
 			parts = append(parts, c.Operand(0))
 		}
-		return slices.ContainsFunc(parts, func(part link.Ref) bool { return a.inherits(d.With(part), depth-1) })
+		return slices.ContainsFunc(parts, func(part link.Ref) bool { return a.inherits(d.With(part), seen) })
 	})
 }

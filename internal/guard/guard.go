@@ -35,6 +35,7 @@ type Analyzer struct {
 	approvals map[*link.Func][]ir.Value
 	patterns  map[string]*pattern
 	work      map[*link.Func]int // blocks solved
+	forms     map[constant.Value]PathForm
 	readings  map[reading]bool
 	depth     int
 	spent     int // callees read for the current question
@@ -44,7 +45,7 @@ type Analyzer struct {
 func New(e *constant.Evaluator) *Analyzer {
 	return &Analyzer{
 		Evaluator: e, Chosen: func(link.Ref) bool { return false }, Trees: tree.NewJudge(e), passes: map[subject]*pass{},
-		noteOf: map[noteKey]*Note{}, approvals: map[*link.Func][]ir.Value{}, patterns: map[string]*pattern{}, work: map[*link.Func]int{}, readings: map[reading]bool{},
+		noteOf: map[noteKey]*Note{}, approvals: map[*link.Func][]ir.Value{}, patterns: map[string]*pattern{}, work: map[*link.Func]int{}, forms: map[constant.Value]PathForm{}, readings: map[reading]bool{},
 	}
 }
 

@@ -27,9 +27,11 @@ func (p *pass) form(r link.Ref) PathForm { return p.formOf(p.value(r.V), limit.D
 
 // formOf takes the best of a value's definitions, because code falls back to a lesser form for a file that does not exist.
 func (p *pass) formOf(v constant.Value, depth int) (form PathForm) {
-	if depth == 0 || !v.Valid() {
-		return Raw
+	if known, seen := p.forms[v]; seen || depth == 0 || !v.Valid() {
+		return known
 	}
+	p.forms[v] = Raw
+	defer func() { p.forms[v] = form }()
 	for _, d := range p.Definitions(v) {
 		inner := func(r link.Ref) PathForm { return p.formOf(d.With(r), depth-1) }
 		switch op, c := d.Op(), d.Call(); {

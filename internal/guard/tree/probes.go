@@ -139,7 +139,9 @@ func (q *inquiry) denylist(flaws []Flaw, at link.Ref) []Flaw {
 		return nil
 	}
 	// A visitor that forgets to recurse, or a callee check that can be walked around, is the more precise complaint.
-	if precise := slices.DeleteFunc(slices.Clone(flaws), func(f Flaw) bool { return f.NeedsBuiltins || !f.At.Valid() || f.Label == unvisited && f.At.V != 0 || f.Label != unvisited && f.Hole != Callee }); len(precise) > 0 {
+	if precise := slices.DeleteFunc(slices.Clone(flaws), func(f Flaw) bool {
+		return f.NeedsBuiltins || !f.At.Valid() || f.Label == unvisited && f.At.V != 0 || f.Label != unvisited && f.Hole != Callee
+	}); len(precise) > 0 {
 		return precise
 	}
 	flaw := Flaw{Hole: Denylist, At: at, Label: "refuses only what it names", Message: "the validator refuses a few nodes or names, and all others run"}
