@@ -175,6 +175,10 @@ func (a *Analyzer) loneAllowlists() {
 		}
 	}
 	for _, list := range lists {
+		// Of a function's tests against one list, the one for a prefix is the hole.
+		if !list.Prefix && slices.ContainsFunc(lists, func(other *guard.Note) bool { return other.Prefix && other.Test.Fn == list.Test.Fn }) {
+			continue
+		}
 		first := len(a.Claims)
 		a.allowlist(nil, []*guard.Note{list}, facts[list.Test], sinks.Operators&^facts[list.Test].Cleared)
 		for _, c := range a.Claims[first:] {

@@ -37,7 +37,7 @@ func restricted(name, owner string) (family sinks.Grammar, isFlag bool) {
 	}
 	words := vocabulary.Words(name)
 	isFlag = vocabulary.Restriction.Is(name) || strings.HasPrefix(words, "allow ") && !strings.HasSuffix(words, " list")
-	if vocabulary.Harmless.In(name) || !isFlag && !vocabulary.ListName.In(name) {
+	if vocabulary.Harmless.In(name) || isFlag && vocabulary.Waiver.In(name) || !isFlag && !vocabulary.ListName.In(name) {
 		return "", false
 	}
 	if vocabulary.ListName.Is(name) {

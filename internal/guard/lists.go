@@ -195,6 +195,9 @@ func (p *pass) strips(test, text link.Ref) bool {
 	end := p.fn.Terminator(test.Instr().Block)
 	return end.Op == ir.If && end.Args[0] == test.V && slices.ContainsFunc(p.fn.Uses(text.V), func(user ir.Value) bool {
 		in := &p.fn.Instrs[user]
+		if c := p.fn.CallAt(user); c != nil && c.Name() == "TrimPrefix" && len(in.Args) == 3 && p.fn.Is(in.Args[2], ir.String) {
+			return in.Block == p.fn.Blocks[end.Block].Succs[0] // one fixed spelling is changed for another
+		}
 		return in.Block == p.fn.Blocks[end.Block].Succs[0] && in.Op == ir.Compute && in.Name == ir.Slice && !p.fn.Is(in.Args[1], ir.Nil) &&
 			slices.ContainsFunc(p.fn.Uses(user), func(next ir.Value) bool { return p.fn.Instrs[next].Op == ir.Phi })
 	})

@@ -154,7 +154,10 @@ func (p *Program) callWrites(c *Call) {
 	case model.Extend:
 		fn.addWrite(c.V, c.Operand(0), "", c.Operand(1), Merge)
 	case model.Put:
-		fn.addWrite(c.V, c.Operand(0), SelectorOf(c.Operand(1)), c.Operand(2), Add)
+		// An attribute set by a computed name would stand for every field of the object.
+		if selector := SelectorOf(c.Operand(1)); selector != ir.Any || c.Operand(0) == c.Receiver() {
+			fn.addWrite(c.V, c.Operand(0), selector, c.Operand(2), Add)
+		}
 	case model.Write:
 		fn.addWrite(c.V, c.Operand(0), "", c.Operand(1), Emit)
 	case model.WritePrint, model.WriteAll:

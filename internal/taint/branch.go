@@ -28,6 +28,10 @@ func conditionAt(fn *link.Func, block int32, want bool) (condition, bool) {
 	if in := &fn.Instrs[c.param]; in.Op == ir.Compute && in.Name == ir.Eq && (fn.Is(in.Args[1], ir.String) || fn.Is(in.Args[1], ir.Nil)) {
 		c.param, c.equals = in.Args[0], &fn.Instrs[in.Args[1]]
 	}
+	if r := (link.Ref{Fn: fn, V: c.param}); r.Instr().Op == ir.Compute && r.Instr().Name == ">" && r.Arg(1).Instr().Name == "0" && r.Arg(0).Instr().Op == ir.Call &&
+		r.Arg(0).Call().Name() == "len" && len(r.Arg(0).Instr().Args) == 2 {
+		c.param = r.Arg(0).Arg(1).V
+	}
 	return c, fn.Instrs[c.param].Op == ir.Param
 }
 

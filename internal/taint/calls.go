@@ -157,7 +157,7 @@ func (s *Search) construct(n *node, e *link.Edge) {
 		case field == "":
 		case field == ir.Merge:
 			m.follow()
-		case n.path == nil && len(e.New.Methods) <= 3, n.path != nil && n.path.overlaps(field):
+		case n.path == nil && len(e.New.Methods) <= 3 && n.state.Grammar != sinks.Path && n.state.Grammar != sinks.URL, n.path != nil && n.path.overlaps(field):
 			m.label.how = stored
 			m.with(n.path.tail()).follow()
 		}

@@ -99,6 +99,7 @@ var (
 	Program      = term(`ls|cat|echo|pwd|head|tail|wc|grep|date|whoami|uname|df|du|ps|which|uptime|free|stat|tree|aws|az|gcloud|ping`)
 	Validating   = term(`base (model|settings)`)
 	Platform     = term(`sys platform|os name|platform system|runtime goos`)
+	Waiver       = term(`un(sandboxed|safe|restricted|confined)|insecure|dangerous\w*`)
 	Refusal      = term(`fail|abort|raise|deny|reject|refuse|die|fatal|panic|error`)
 	Dialer       = term(`dial( tls)?( context)?|control( context)?`)
 	AsksFirst    = term(`(needs?|requires?) (user )?(approval|confirmation)|approval (required|mode)`)

@@ -78,12 +78,12 @@ func (q *inquiry) verdict() Verdict {
 	flaws := slices.Concat(q.attributes(), q.callees(), q.names())
 	open := !slices.ContainsFunc(rarities, func(form string) bool { return !q.accepts(q.fill(form), "") })
 	refusal := q.refusal()
-	undecided := false
+	undecided, refuses := false, false
 	for _, r := range q.results {
-		undecided = undecided || r.Outcome == Undecided
+		undecided, refuses = undecided || r.Outcome == Undecided, refuses || r.Outcome == Rejected
 	}
 	switch {
-	case open && !refusal.Valid():
+	case !refuses, open && !refusal.Valid():
 		return Verdict{Unread: undecided}
 	case open:
 		return Verdict{Flaws: q.denylist(flaws, refusal)}
