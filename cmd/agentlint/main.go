@@ -39,6 +39,7 @@ const (
 
 func main() {
 	serveVet(os.Args[1:])
+	driver.TuneCollector()
 	os.Exit(standalone(analyze))
 }
 
