@@ -33,11 +33,15 @@ type Operand struct {
 func Find(e *constant.Evaluator) []*Sink {
 	var found []*Sink
 	for _, fn := range e.Funcs {
+		if fn.Binding == link.Method && len(fn.Decorators) == 0 && fn.Receiver == "" && isRedefined(fn) {
+			continue
+		}
 		for c := range fn.Calls() {
-			found = append(found, callSinks(e, c)...)
-			if s := inputOfCall(e, c); s != nil {
-				found = append(found, s)
+			own, fed := callSinks(e, c), inputOfCall(e, c)
+			if fed != nil { // the launch says more than a row that goes by form
+				own = append(slices.DeleteFunc(own, func(s *Sink) bool { return s.Row.Shape }), fed)
 			}
+			found = append(found, own...)
 		}
 		for i := range fn.Writes() {
 			if s := inputOfWrite(e, &fn.Writes()[i]); s != nil {
@@ -48,11 +52,23 @@ func Find(e *constant.Evaluator) []*Sink {
 	return found
 }
 
+// isRedefined reports whether a later method of the same name always replaces this one.
+func isRedefined(fn *link.Func) bool {
+	block := func(method *link.Func) int32 {
+		return fn.Parent.Instrs[slices.IndexFunc(fn.Parent.Instrs, func(in ir.Instr) bool { return in.Op == ir.Closure && fn.Module.Funcs[in.Aux] == method })].Block
+	}
+	last := fn.Class.Method(fn.ShortName())
+	return last != nil && last != fn && last.Parent == fn.Parent && len(last.Decorators) == 0 && block(last) == block(fn)
+}
+
 func callSinks(e *constant.Evaluator, c *link.Call) []*Sink {
 	var found []*Sink
 	for _, m := range c.Matches {
 		for _, row := range m.Sinks {
 			if !e.ReceiverMatches(c, row.Receiver) || row.When != "" && !holds(e, c, row.When, false) || row.Unless != "" && holds(e, c, row.Unless, true) {
+				continue
+			}
+			if row.Shape && isKnownSink(c) || c.Op() == model.Replace && c.Operand(2).Valid() { // a string's replace, not a path's
 				continue
 			}
 			// One call is one sink for each capability, however many rows describe it.
@@ -68,6 +84,13 @@ func callSinks(e *constant.Evaluator, c *link.Call) []*Sink {
 		}
 	}
 	return found
+}
+
+// isKnownSink reports whether a row names the callee itself, which says more than one that goes by its form.
+func isKnownSink(c *link.Call) bool {
+	return slices.ContainsFunc(c.Matches, func(m *model.Match) bool {
+		return slices.ContainsFunc(m.Sinks, func(row *model.Sink) bool { return !row.Shape })
+	})
 }
 
 // title names a callee as a reader would: subprocess.run, eval, read_text.

@@ -26,7 +26,7 @@ type Command struct {
 	Wraps           bool
 	Grammar         string
 	Inline          []string
-	Subcommands     map[string]struct{ Runs, Writes []string }
+	Subcommands     map[string]struct{ Runs, Writes, Valued []string }
 }
 
 func mustDecode(name string, into any) {
@@ -147,10 +147,15 @@ func (l *Launch) unwrap(args []string) (rest []string, wrapped bool) {
 	return nil, !duration
 }
 
+// isForeignToShells recognises a long option that no shell has.
+func isForeignToShells(word string) bool {
+	return strings.HasPrefix(word, "--") && !slices.Contains([]string{"--login", "--norc", "--noprofile", "--posix", "--no-rcs", "--no-config", "--rcfile", "--restricted", "--"}, word)
+}
+
 func (l *Launch) readArguments(args []string) {
 	if l.Program == nil {
 		// A shell's path is often a setting; its flag gives it away.
-		if n := len(args); n > 0 && l.Executable == constant.Unknown && slices.Contains([]string{"-c", "-lc", "-ic", "/c", "/C", "-Command"}, args[n-1]) {
+		if n := len(args); n > 0 && l.Executable == constant.Unknown && slices.Contains([]string{"-c", "-lc", "-ic", "/c", "/C", "-Command"}, args[n-1]) && !slices.ContainsFunc(args, isForeignToShells) {
 			l.inline = Shell
 		}
 		return
@@ -166,7 +171,7 @@ func (l *Launch) readArguments(args []string) {
 			}
 		case word == "--" || word == "--end-of-options":
 			l.closed = true
-		case slices.Contains(l.Program.Valued, word), slices.Contains(l.Options(true), word), strings.HasPrefix(word, "--") && i == len(args)-1 && l.Subcommand == "" && len(l.Program.Valued) == 0:
+		case slices.Contains(l.Program.Valued, word), slices.Contains(l.Program.Subcommands[l.Subcommand].Valued, word), slices.Contains(l.Options(true), word), strings.HasPrefix(word, "--") && i == len(args)-1 && l.Subcommand == "" && len(l.Program.Valued) == 0:
 			l.option = word
 		case strings.HasPrefix(word, "-"):
 		case l.Program.Grammar != "":

@@ -12,10 +12,17 @@ import (
 	"github.com/agentlint/agentlint/internal/vocabulary"
 )
 
-// argumentObject returns the parameter in which a home-made Go tool gets all
+// argumentObject returns the parameter in which a home-made tool gets all
 // of the model's arguments, if it has one. The others come from its host.
 func argumentObject(tool *Tool) string {
-	if !tool.Row.Shape || tool.Module.File.Language != project.Go {
+	if !tool.Row.Shape {
+		return ""
+	}
+	if tool.Module.File.Language == project.Python {
+		if tool.Binding == link.Method && len(tool.Params) > 1 && tool.Params[1].Kind == ir.Positional && vocabulary.Arguments.Is(tool.Params[1].Name) && tool.Params[1].Name != "args" &&
+			annotatedDict.Match(tool.Module.File.Text[int(tool.Instrs[1].Span.Start)+len(tool.Params[1].Name):]) {
+			return tool.Params[1].Name
+		}
 		return ""
 	}
 	for i, param := range tool.Params {
@@ -26,6 +33,8 @@ func argumentObject(tool *Tool) string {
 	}
 	return ""
 }
+
+var annotatedDict = regexp.MustCompile(`^: (Union\[str, |str \| )?([dD]ict|Mapping)\b`)
 
 var jsonObject = regexp.MustCompile(`^ (map\[string\](any|interface\{\})|json\.RawMessage)`)
 

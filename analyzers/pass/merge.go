@@ -5,12 +5,13 @@ import (
 	"slices"
 
 	"github.com/agentlint/agentlint/internal/finding"
+	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/project"
 	"github.com/agentlint/agentlint/internal/taint"
 	"github.com/agentlint/agentlint/sinks"
 )
 
-// Findings merges the claims into one finding for each hole, worded by the most confident.
+// Findings merges the claims into one finding for each hole, worded by the most confident, with the least doubtful trace.
 func (p *Pass) Findings() []finding.Finding {
 	type hole struct {
 		rule string
@@ -51,6 +52,11 @@ func (p *Pass) merge(claims []*Claim) finding.Finding {
 	best := claims[0]
 	if best.Flow == nil {
 		return best.Finding
+	}
+	for _, c := range claims[1:min(len(claims), limit.Alternatives)] {
+		if c.Folded == best.Folded && c.Confidence == best.Confidence && strength(c) == strength(best) && c.Flow != nil && p.Route(c.Flow).Doubt() < p.Route(best.Flow).Doubt() {
+			best = c
+		}
 	}
 	var ends []*sinks.Sink
 	hits := map[*sinks.Sink]map[*taint.Hit]bool{}

@@ -15,6 +15,7 @@ import (
 	"github.com/agentlint/agentlint/internal/ir"
 	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/link"
+	"github.com/agentlint/agentlint/internal/model"
 	"github.com/agentlint/agentlint/internal/project"
 	"github.com/agentlint/agentlint/internal/vocabulary"
 	"github.com/agentlint/agentlint/sinks"
@@ -123,7 +124,50 @@ func (a *analyzer) restricts(c check) bool {
 			return true
 		}
 	}
-	return vocabulary.Protection.In(c.name()) || vocabulary.Validator.In(c.name()) && (c.Facts.Cleared != 0 || vocabulary.Target.In(c.name()))
+	if c.Facts.Cleared != 0 {
+		return vocabulary.Protection.In(c.name()) || vocabulary.Validator.In(c.name())
+	}
+	// Nothing could be read from it, so it must at least act like a guard.
+	return (vocabulary.Protection.In(c.name()) || vocabulary.Validator.In(c.name()) && vocabulary.Target.In(c.name())) &&
+		!vocabulary.Existence.In(c.name()) && !isTransform(c.Call()) && compares(c.Call(), limit.Guesses)
+}
+
+// isTransform reports whether a call's result is used as data, and the callee never refuses.
+func isTransform(c *link.Call) bool {
+	var isData func(r link.Ref, depth int) bool
+	isData = func(r link.Ref, depth int) bool {
+		users := r.Fn.Uses(r.V)
+		return depth > 0 && len(users) > 0 && !slices.ContainsFunc(users, func(v ir.Value) bool {
+			op := r.Fn.Instrs[v].Op
+			return op == ir.If || (op == ir.Compute || op == ir.Extract || op == ir.Load) && !isData(r.At(v), depth-1)
+		})
+	}
+	return len(c.Edges) > 0 && isData(c.Ref, limit.Depth) && !guard.Raises(c) && !givesVerdict(c.Edges[0].Fn)
+}
+
+func givesVerdict(fn *link.Func) bool {
+	return fn != nil && slices.ContainsFunc(constant.Returned(fn, 0, nil), func(v constant.Value) bool { return fn.Is(v.V, ir.Bool) })
+}
+
+var comparisons = []model.Op{
+	model.HasPrefix, model.HasSuffix, model.Contains, model.ContainsAny, model.Overlap, model.Equal, model.Index, model.RegexTest, model.RegexFind, model.GlobMatch,
+	model.IsWithin, model.IsLocal, model.PathUnder, model.PathCommon, model.PathRelative, model.AddressTest, model.ParsePython, model.ParseShell, model.Ask,
+}
+
+// compares reports whether a callee may hold a text against a rule, and not only ask whether a file exists.
+func compares(c *link.Call, depth int) bool {
+	return len(c.Edges) == 0 && c.Row == nil && (depth == limit.Guesses || vocabulary.Validator.In(c.Name())) || slices.Contains(comparisons, c.Op()) ||
+		depth > 0 && slices.ContainsFunc(c.Edges, func(e link.Edge) bool {
+			if e.Fn == nil {
+				return false
+			}
+			for inner := range e.Fn.Calls() {
+				if compares(inner, depth-1) {
+					return true
+				}
+			}
+			return slices.ContainsFunc(e.Fn.Instrs, func(in ir.Instr) bool { return in.Op == ir.Compute && in.Name == ir.In })
+		})
 }
 
 // verdicts finds the checks on a flow's way that run and cannot stop it, or that nothing can switch on.

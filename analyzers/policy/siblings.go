@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/agentlint/agentlint/analyzers/pass"
 	"github.com/agentlint/agentlint/internal/finding"
@@ -142,6 +143,9 @@ func (a *analyzer) claimSkipped(exposed []*pass.Flow, passers []gate, passed map
 		if f.Family() == sinks.Shell && !f.Position.Whole && (passers[0].Facts.Cleared&f.Open != f.Open || passers[0].Facts.Marks&guard.Listed != 0 && passers[0].Facts.Cleared != sinks.Everything) {
 			continue
 		}
+		if !slices.ContainsFunc(passers, func(g gate) bool { return g.suits(f) }) {
+			continue
+		}
 		tool := f.Source.Tool
 		if !reported[tool].Valid() {
 			reported[tool] = a.exitOf(f, passers[0].exit.Fn.Module)
@@ -156,6 +160,20 @@ func (a *analyzer) claimSkipped(exposed []*pass.Flow, passers []gate, passed map
 			Related: related, Fix: "Make the same check here, or move it to code that every tool goes through.",
 		})
 	}
+}
+
+// suits reports whether a gate could be put before a flow. One that tests the spelling of
+// a word cannot pass a whole query, and its name may say which kind of word it is for.
+func (g gate) suits(f *pass.Flow) bool {
+	if g.Facts.Cleared&sinks.Space == 0 || g.Facts.Marks != 0 || f.Family() == sinks.Path {
+		return true
+	}
+	if f.Position.Whole {
+		return false
+	}
+	own := strings.Fields(vocabulary.Words(f.Source.Tool.Title() + " " + f.Source.Name))
+	kinds := slices.DeleteFunc(strings.Fields(vocabulary.Words(g.name)), func(word string) bool { return vocabulary.Validator.Is(word) || vocabulary.AnyText.Is(word) })
+	return len(kinds) == 0 || slices.ContainsFunc(kinds, func(word string) bool { return slices.Contains(own, word) })
 }
 
 // isDelegated reports whether a tool hands the text to one of several backends, of which another may hold the guard.

@@ -51,10 +51,14 @@ func (a *analyzer) isSkipped(c check, f *pass.Flow) bool {
 	switch {
 	case c.Standing < guard.Bypassed, c.Facts == guard.Facts{} && !vocabulary.Protection.In(c.name()):
 		return false
+	case c.Fn == c.exit.Fn && c.Fn.Flow().Precedes(c.exit.V, c.V) && !c.Fn.Flow().Precedes(c.V, c.exit.V): // it looks at the result
+		return false
 	case c.asks():
 		return f.Position.Whole && f.Family() != sinks.Path && (c.Chosen || c.name() != "")
 	case c.name() == "":
-		return c.Chosen && slices.ContainsFunc(a.Guards.Notes(c.Facts, guard.OneOf, guard.Containment), func(n *guard.Note) bool { return n.Kind == guard.Containment || len(n.Entries) != 1 })
+		return c.Chosen && slices.ContainsFunc(a.Guards.Notes(c.Facts, guard.OneOf, guard.Containment), func(n *guard.Note) bool {
+			return n.Kind == guard.Containment || len(n.Entries) > 1 || vocabulary.Allows.In(n.List)
+		})
 	}
 	return a.restricts(c)
 }

@@ -2,8 +2,8 @@ package policy
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/agentlint/agentlint/internal/constant"
 	"github.com/agentlint/agentlint/internal/guard"
 	"github.com/agentlint/agentlint/internal/ir"
 	"github.com/agentlint/agentlint/internal/limit"
@@ -123,7 +123,7 @@ func (a *analyzer) use(u *usage, value, user link.Ref) {
 			u.add(user.Arg(0))
 		}
 	case ir.Return:
-		if value.Instr().Op == ir.Compute && isComparison(value) || len(user.Fn.Callers) == 0 && value.Instr().Op != ir.Make && (u.isFlag || isComparison(value)) && !isProse(value) && value.Instr().Op != ir.Concat {
+		if value.Instr().Op == ir.Compute && isComparison(value) || len(user.Fn.Callers) == 0 && value.Instr().Op != ir.Make && (u.isFlag || isComparison(value)) && !constant.IsProse(value) && value.Instr().Op != ir.Concat {
 			u.enforce(user.Fn) // a verdict, whose fate is judged on its own
 		}
 		for _, e := range user.Fn.Callers {
@@ -185,19 +185,11 @@ func (a *analyzer) passed(u *usage, value link.Ref, c *link.Call) {
 		if target := c.Operand(0); target.Valid() && target.Instr().Op == ir.Load {
 			a.copied(u, target.Instr().Name, nil)
 		}
-	case slices.ContainsFunc(c.Matches, func(m *model.Match) bool { return len(m.Sinks) > 0 }), c.Row == nil && len(c.Edges) == 0 && c.Arg(0) != value && !isProse(value):
+	case op == model.PathUnder, slices.ContainsFunc(c.Matches, func(m *model.Match) bool { return len(m.Sinks) > 0 }), c.Row == nil && len(c.Edges) == 0 && c.Arg(0) != value && !constant.IsProse(value):
 		u.enforce(c.Fn)
 	case len(c.Edges) == 0 || c.Arg(0) == value:
 		u.add(c.Ref)
 	}
-}
-
-// isProse recognises a sentence, such as a prompt or a message, that mentions the restriction.
-func isProse(r link.Ref) bool {
-	return (r.Instr().Op == ir.Concat || r.Op() == model.Printf || r.Op() == model.Format) && slices.ContainsFunc(r.Instr().Args, func(arg ir.Value) bool {
-		text, _ := r.Fn.Text(arg)
-		return strings.Contains(text, " ")
-	})
 }
 
 // escapes reports whether a class's instances leave the project whole, or are read by a computed name.

@@ -1,6 +1,7 @@
 package constant
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/agentlint/agentlint/internal/ir"
@@ -121,4 +122,12 @@ func IsText(concat link.Ref) bool {
 		}
 	}
 	return false
+}
+
+// IsProse recognises a sentence that is built around a value, such as a prompt or a message.
+func IsProse(r link.Ref) bool {
+	return (r.Instr().Op == ir.Concat || r.Op() == model.Printf || r.Op() == model.Format) && slices.ContainsFunc(r.Instr().Args, func(arg ir.Value) bool {
+		text, _ := r.Fn.Text(arg)
+		return strings.Contains(text, " ")
+	})
 }

@@ -165,7 +165,7 @@ func (p *pass) isHarmful(entry string, isPattern bool) bool {
 		return strings.ContainsAny(entry, ";|&$`<>\n") || strings.HasPrefix(strings.TrimSpace(entry), "-") || isPattern && strings.Contains(entry, "-") ||
 			sinks.Lookup(entry) != nil || vocabulary.HarmfulCommand.In(Spelled(entry))
 	case sinks.Python:
-		return strings.Contains(entry, "_") || vocabulary.HarmfulCode.In(Spelled(entry))
+		return strings.Contains(entry, "__") || !isPattern && strings.Contains(entry, "_") || vocabulary.HarmfulCode.In(Spelled(entry))
 	}
 	return false
 }

@@ -144,6 +144,7 @@ type pass struct {
 	lifts     map[lifted]Facts
 	lifting   map[ir.Value]bool
 	switches  map[int32]toggle
+	forks     map[int32]bool
 	parses    []ir.Value // the calls that parse it as Python
 	found     []Check
 	standings map[ir.Value][]Check // by point

@@ -193,7 +193,7 @@ func (p *pass) liftOp(c *link.Call, f Facts) Facts {
 		if p.family == sinks.URL {
 			return p.liftURL(c.Operand(0), f)
 		}
-	case model.Part, model.RegexTest:
+	case model.Part, model.RegexTest, model.RegexFind, model.RegexGroup:
 		if f.Marks&Contained != 0 && p.family == sinks.Path && len(p.Notes(f, Containment)) > 0 {
 			return p.lift(c.Operand(0), "", f) // the folder of a file that does not exist yet
 		}

@@ -58,7 +58,7 @@ func (p *pass) formOf(v constant.Value, depth int) (form PathForm) {
 func (p *pass) joinsName(join constant.Value) bool {
 	operands := join.Call().Operands()
 	for _, d := range p.Definitions(join.With(join.At(operands[len(operands)-1].V))) {
-		if d.Op() == model.PathBase {
+		if d.Op() == model.PathBase || d.Op() == model.PathRelative {
 			return true
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -20,12 +21,28 @@ type pattern struct {
 	tree *syntax.Regexp
 }
 
-// A look-around only narrows what a pattern accepts, so dropping it errs towards a wider alphabet.
-var lookAround = regexp.MustCompile(`\(\?<?[!=](?:\\.|\[[^\]]*\]|[^()\\\[])*\)`)
+// withoutLookArounds drops them. They only narrow what a pattern accepts, so that errs towards a wider alphabet.
+func withoutLookArounds(source string) string {
+	var kept strings.Builder
+	depth := 0 // of brackets, inside one
+	for _, token := range patternToken.FindAllString(source, -1) {
+		switch {
+		case depth == 0 && (len(token) < 3 || token[0] != '('):
+			kept.WriteString(token)
+		case token[0] == '(':
+			depth++
+		case token == ")":
+			depth--
+		}
+	}
+	return kept.String()
+}
+
+var patternToken = regexp.MustCompile(`(?s)\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\(\?<?[!=]|.`)
 
 func (a *Analyzer) pattern(source string) *pattern {
 	if a.patterns[source] == nil {
-		p, plain := &pattern{}, lookAround.ReplaceAllString(strings.ReplaceAll(source, `\Z`, `\z`), "")
+		p, plain := &pattern{}, withoutLookArounds(strings.ReplaceAll(source, `\Z`, `\z`))
 		if tree, err := syntax.Parse(plain, syntax.Perl); err == nil && !strings.Contains(source, constant.Unknown) {
 			p.tree = tree
 			p.re, _ = regexp.Compile(plain)
@@ -238,4 +255,26 @@ func (p *pass) flags(c *link.Call) string {
 		}
 	}
 	return ""
+}
+
+// Captured returns the hazards that a numbered or named group of a pattern's matches cannot carry. The group "" stands for any.
+func (a *Analyzer) Captured(source, group string) sinks.Hazard {
+	whole := a.pattern(source).tree
+	if whole == nil {
+		return 0
+	}
+	cleared, found := sinks.Everything, false
+	var visit func(re *syntax.Regexp)
+	visit = func(re *syntax.Regexp) {
+		if re.Op == syntax.OpCapture && (group == "" || group == re.Name || group == strconv.Itoa(re.Cap)) {
+			cleared, found = cleared&(&pattern{tree: re}).admits("full"), true
+		}
+		for _, sub := range re.Sub {
+			visit(sub)
+		}
+	}
+	if visit(whole); !found {
+		return a.pattern(source).admits("full")
+	}
+	return cleared
 }

@@ -82,7 +82,11 @@ func (p *pass) along(from, to int32) Facts {
 	if t, is := p.switches[from]; is && to == t.skip {
 		facts.rank = max(facts.rank, t.rank)
 	}
-	return facts.And(p.given(question{v: end.Args[0], outcome: truth(taken)}))
+	shown := p.given(question{v: end.Args[0], outcome: truth(taken)})
+	if shown.notes != "" && p.isFork(from) {
+		shown = unchecked(shown)
+	}
+	return facts.And(shown)
 }
 
 func (p *pass) isLoop(block int32) bool {

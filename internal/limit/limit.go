@@ -44,6 +44,10 @@ const (
 	FarQueries = 6
 	// Summaries is how many questions about records one function is asked.
 	Summaries = 12
+	// Givens is how many constants and callbacks are told apart for one parameter. A need has one bit for each.
+	Givens = 64
+	// Needs bounds the parameters on which one flow can depend.
+	Needs = 4
 	// Prefix is how much of a template's text is kept to place a hole in it.
 	Prefix = 4096
 	// QueriesPerValue bounds the states in which one value is followed.

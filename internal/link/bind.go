@@ -14,6 +14,7 @@ type Edge struct {
 	Fn       *Func    // nil for the generated constructor of New
 	New      *Class   // set when the call creates an instance
 	Receiver ir.Value // at the site, if known
+	Callee   ir.Value // the function value at the site, if the call is of one
 	Guessed  bool     // linked by the method's name alone
 
 	args      []ir.Value

@@ -77,7 +77,7 @@ func (p *Program) unknownName(r Ref) string {
 }
 
 func (p *Program) addTargets(c *Call, callee Ref, base Edge) {
-	base.Receiver = receiverOf(callee)
+	base.Receiver, base.Callee = receiverOf(callee), callee.V
 	for o := range p.Objects(callee) {
 		switch o.Kind {
 		case Function:
@@ -190,7 +190,7 @@ func (p *Program) guess(c *Call) {
 	if len(c.Edges) > 0 || len(c.Names) != 1 || !strings.HasPrefix(c.Names[0], model.Unknown) || c.Row != nil {
 		return
 	}
-	base := Edge{Site: c.Ref, args: c.Instr().Args[1:], keys: c.Fn.Keys(c.V), Receiver: callee.Instr().Args[0], Guessed: true, shift: 1}
+	base := Edge{Site: c.Ref, args: c.Instr().Args[1:], keys: c.Fn.Keys(c.V), Receiver: callee.Instr().Args[0], Callee: callee.V, Guessed: true, shift: 1}
 	for _, fn := range p.methods[callee.Instr().Name] {
 		e := base
 		if e.Fn = fn; fn.Binding == Unbound {
@@ -242,7 +242,7 @@ func (p *Program) property(r Ref) *Call {
 			resolved = true
 			for found := range p.each(p.member(o, name)) {
 				if found.Kind == Function && found.Fn.Binding == Getter {
-					c.addEdge(Edge{Site: r, Receiver: r.Instr().Args[0]}, found)
+					c.addEdge(Edge{Site: r, Receiver: r.Instr().Args[0], Callee: ir.NoValue}, found)
 				}
 			}
 		case Outside, Foreign:
@@ -272,7 +272,9 @@ func (c *Call) Name() string {
 	if in := callee.Instr(); in.Op == ir.Global || in.Op == ir.Load && IsAttribute(in) {
 		return in.Name
 	}
-	if len(c.Edges) > 0 && c.Edges[0].Fn != nil {
+	if len(c.Edges) > 0 && c.Edges[0].New != nil {
+		return c.Edges[0].New.Name
+	} else if len(c.Edges) > 0 {
 		return c.Edges[0].Fn.ShortName()
 	}
 	if len(c.Names) > 0 {

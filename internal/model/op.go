@@ -27,6 +27,7 @@ const (
 	Values     Op = "values"      // container
 	Enumerate  Op = "enumerate"   // container
 	Zip        Op = "zip"         // container...
+	Gather     Op = "gather"      // value...: a list of them
 	Record     Op = "record"      // base: a copy with the call's keywords as fields
 	Field      Op = "field"       // default, factory: the default of a declared field
 )
@@ -45,6 +46,7 @@ const (
 // Ops on paths and URLs.
 const (
 	PathJoin     Op = "path-join"     // part...; the value "absolute-wins" is Python's rule
+	URLJoin      Op = "url-join"      // base, part...: the parts go into the path
 	PathClean    Op = "path-clean"    // path
 	PathResolve  Op = "path-resolve"  // path: links too
 	PathBase     Op = "path-base"     // path
@@ -78,6 +80,8 @@ const (
 	Alphabet     Op = "alphabet"      // text: it has only the characters of the row's value, a regexp class
 	RegexCompile Op = "regex-compile" // pattern
 	RegexTest    Op = "regex-test"    // pattern, text; the value is "search", "match" or "full"
+	RegexFind    Op = "regex-find"    // pattern, text: its matches; the value "groups" gives their groups, if there are any
+	RegexGroup   Op = "regex-group"   // match, group (default: the row's value)
 	RegexSplit   Op = "regex-split"   // pattern, text
 	RegexReplace Op = "regex-replace" // pattern, text, new
 	GlobMatch    Op = "glob-match"    // pattern, text
@@ -106,9 +110,9 @@ const (
 
 var ops = []Op{
 	None, Same, Text, Stream, TrimLeft, Part, Replace, Split, ShellSplit, Join, Concat, Format, Printf, Get, GetAttr, Element, Items, Keys, Values,
-	Enumerate, Zip, Record, Field, Append, Extend, Put, Write, WritePrint, WriteAll, DecodeInto, PathJoin, PathClean, PathResolve,
+	Enumerate, Zip, Gather, Record, Field, Append, Extend, Put, Write, WritePrint, WriteAll, DecodeInto, PathJoin, URLJoin, PathClean, PathResolve,
 	PathBase, PathParents, PathParts, PathRelative, PathUnder, PathCommon, URLParse, URLHost, ShellQuote, ShellJoin, Repr,
 	Encode, Equal, HasPrefix, HasSuffix, Contains, ContainsAny, Overlap, Index, AnyOf, Alphabet, RegexCompile, RegexTest,
-	RegexSplit, RegexReplace, GlobMatch, IsWithin, IsLocal, IsAbsolute, IsInstance, Number, AddressTest, Constant,
+	RegexFind, RegexGroup, RegexSplit, RegexReplace, GlobMatch, IsWithin, IsLocal, IsAbsolute, IsInstance, Number, AddressTest, Constant,
 	ParsePython, ParseShell, Log, Exit, NewError, Ask, Setting, Super, Stdin, Feed,
 }

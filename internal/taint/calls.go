@@ -20,13 +20,12 @@ type entry struct {
 	path    *path
 	state   *State
 	self    *link.Class
-	settled string
+	setting
 }
 
 // A summary lists the parameters that answer an entry, and the calls that wait for more.
 type summary struct {
 	entry
-	call    *link.Edge // one whose constants are those of all
 	start   *node
 	params  []*node
 	waiting []waiter
@@ -48,7 +47,9 @@ func (s *Search) call(n *node, c *link.Call, result int) {
 	}
 	read := false
 	for i := range c.Edges {
-		if e := &c.Edges[i]; e.New != nil {
+		if e := &c.Edges[i]; s.rulesOut(n.scope, e) {
+			read = true
+		} else if e.New != nil {
 			s.construct(n, e)
 			read = true
 		} else if !isAbstract(e.Fn) {
@@ -93,35 +94,49 @@ func (s *Search) unknown(n *node, c *link.Call) {
 	if s.mapped(n, c) {
 		return
 	}
-	vague := func(v ir.Value) {
-		m := s.step(n, v).text(unseen).split()
-		if m.label.at = c.Ref; s.sources.At(c.At(c.At(v).Place().Root)) != nil && v == c.Receiver().V {
-			m.label.how = converted // an accessor of the request itself
-		} else {
-			m.Vague = true
-		}
-		if n.path.last() == content {
-			m.path, m.read = s.push(content, nil), n.read
-		}
-		m.follow()
-	}
+	keys := c.Fn.Keys(c.V)
+	isField := slices.ContainsFunc(n.path.selectors(), func(selector string) bool { return !isElement(selector) && selector != content })
 	receiver, isObject := c.Receiver(), false
 	if receiver.Valid() && !s.isNamespace(receiver) {
 		if isObject = true; !receiver.IsSelf() {
-			vague(receiver.V)
+			s.vague(n, c, receiver.V, isField)
 		}
 	}
-	keys := c.Fn.Keys(c.V)
 	if n.path != nil && slices.Contains(keys, n.path.head()) {
 		s.keywords(n, c)
 		return
 	}
-	if n.path.last() == content || isObject && slices.ContainsFunc(n.path.selectors(), func(selector string) bool { return !isElement(selector) }) {
+	if n.path.last() == content || isObject && isField {
 		return
 	}
-	for _, arg := range c.Instr().Args[1:] {
-		vague(arg)
+	for i, arg := range c.Instr().Args[1:] {
+		// A parser takes its text by position. A keyword is a setting, or another field.
+		if !isField || keys == nil || keys[i] == "" || keys[i][0] == 0 {
+			s.vague(n, c, arg, isField)
+		}
 	}
+}
+
+// vague follows one operand of an unknown call. A field of the result is parsed from the operand's text, or is its field of the same name.
+func (s *Search) vague(n *node, c *link.Call, v ir.Value, isField bool) {
+	m := s.step(n, v).text(unseen).split()
+	isReceiver := v == c.Receiver().V
+	if m.label.at = c.Ref; isReceiver && s.sources.At(c.At(c.At(v).Place().Root)) != nil {
+		m.label.how = converted // an accessor of the request itself
+	} else {
+		m.Vague = true
+	}
+	switch {
+	case n.path.last() == content:
+		m.path, m.read = s.push(content, nil), n.read
+	case isField:
+		m.with(n.path).follow()
+		m.isNot = aDict | anInstance
+	}
+	if isReceiver {
+		m.isNot |= aList | aDict // rows describe all their methods
+	}
+	m.follow()
 }
 
 // isNamespace tells a module or a class from an object.
@@ -145,6 +160,9 @@ func (s *Search) isImported(global link.Ref) bool {
 
 // construct follows a field of a new instance.
 func (s *Search) construct(n *node, e *link.Edge) {
+	if n.path == nil && n.state.isNot&anInstance != 0 {
+		return
+	}
 	if e.Fn != nil {
 		if n.path != nil {
 			s.enter(n, e, 0, 0)
@@ -177,13 +195,13 @@ func (s *Search) enter(n *node, e *link.Edge, result int, changed ir.Value) {
 	if s.isScout() {
 		self = nil
 	}
-	st.Vague, st.gate = st.Vague || e.Guessed, 0
+	st.Vague, st.needs = st.Vague || e.Guessed, nil
 	if changed < 0 && mapsOver(e.Site.Call()) {
 		wanted = wanted.tail()
 	}
-	key := entry{e.Fn, result, changed, wanted, s.settle(st), self, ""}
+	key := entry{e.Fn, result, changed, wanted, s.settle(st), self, setting{}}
 	if !s.isScout() {
-		key.settled = settled(e)
+		key.setting = s.settingOf(e, n.scope)
 	}
 	sum := s.summaries[key]
 	if sum == nil && (wanted != nil || st.jumps > 0) {
@@ -193,7 +211,7 @@ func (s *Search) enter(n *node, e *link.Edge, result int, changed ir.Value) {
 		}
 	}
 	if sum == nil {
-		sum = &summary{entry: key, call: e}
+		sum = &summary{entry: key}
 		sum.start = &node{query: query{Ref: link.Ref{Fn: e.Fn}, path: key.path, state: key.state, self: self, scope: sum}}
 		s.summaries[key] = sum
 		for _, at := range e.Fn.Returns() {
@@ -216,13 +234,48 @@ func (s *Search) enter(n *node, e *link.Edge, result int, changed ir.Value) {
 	}
 }
 
-// skim stands in for a callee that has been asked about too many records: its arguments pass through it.
+// skim stands in for a callee that has been asked about too many records: the arguments that its results are made of pass through it.
 func (s *Search) skim(n *node, e *link.Edge, changed ir.Value) {
-	for i := 0; i < len(e.Args()) && changed < 0; i++ {
-		m := s.step(n, e.Args()[i])
-		m.Vague = true
-		m.follow()
+	if changed >= 0 {
+		return
 	}
+	for _, param := range s.ingredients(e.Fn) {
+		for arg := range e.Arguments(int(param)) {
+			m := s.step(n, arg.V)
+			m.Vague = true
+			m.follow()
+		}
+	}
+}
+
+// ingredients returns the parameters that a function's results are computed from, other than as keys.
+func (s *Search) ingredients(fn *link.Func) []ir.Value {
+	params, known := s.made[fn]
+	if known {
+		return params
+	}
+	seen := make([]bool, len(fn.Instrs))
+	for work := slices.Clone(fn.Returns()); len(work) > 0; work = work[1:] {
+		r := link.Ref{Fn: fn, V: work[0]}
+		if seen[r.V] || r.IsSelf() {
+			continue
+		}
+		if seen[r.V] = true; r.Instr().Op == ir.Param {
+			params = append(params, r.V)
+		}
+		if base, _, ok := r.Step(); ok {
+			work = append(work, base.V)
+		} else {
+			work = append(work, r.Instr().Args...)
+		}
+		for _, w := range fn.Writes() {
+			if w.Root == r.V {
+				work = append(work, w.Value)
+			}
+		}
+	}
+	s.made[fn] = params
+	return params
 }
 
 // mapped follows a list through map(f, list), where f is an outside function that keeps or quotes text.
@@ -264,10 +317,14 @@ func (s *Search) receiverClass(n *node, e *link.Edge, other *link.Class) (class 
 	return n.self, s.Related(n.self, other)
 }
 
+// mayBe reports whether a value can be an instance of a class. Beside instances, an outside object is only a field's descriptor.
 func (s *Search) mayBe(r link.Ref, class *link.Class) bool {
 	may := true
 	for o := range s.Objects(r) {
-		if may = o.Class == nil || o.Class.Inherits(class) || o.Open && s.Related(o.Class, class) || class.Module.File.Language == project.Go; may {
+		if o.Class == nil {
+			continue
+		}
+		if may = o.Class.Inherits(class) || o.Open && s.Related(o.Class, class) || class.Module.File.Language == project.Go; may {
 			break
 		}
 	}
@@ -276,9 +333,10 @@ func (s *Search) mayBe(r link.Ref, class *link.Class) bool {
 
 func (s *Search) resume(w waiter, param *node) {
 	m := s.step(w.node, ir.NoValue)
-	m.State, m.gate = *param.state, w.state.gate
+	m.State = *param.state
 	m.use, m.read, m.label = w.edge.Site.V, w.edge.Site.V, edge{via: param, how: passed, at: w.edge.Site}
-	if s.answers(param, w.edge) {
+	var met bool
+	if m.needs, met = s.answers(param, w.edge, w.state.needs); met {
 		m.arguments(param, w.edge)
 	}
 }

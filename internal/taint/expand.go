@@ -14,7 +14,7 @@ import (
 // expand adds the queries that a node's value depends on.
 func (s *Search) expand(n *node) {
 	in := n.Instr()
-	if s.overwritten(n) {
+	if n.isImpossible() || s.overwritten(n) {
 		return
 	}
 	if source := s.sources.At(n.Ref); source != nil && in.Op != ir.Param {
@@ -37,9 +37,7 @@ func (s *Search) expand(n *node) {
 		s.parameter(n)
 	case ir.Phi:
 		for i, arg := range in.Args {
-			m := s.step(n, arg)
-			m.use = n.Fn.Blocks[n.Fn.Blocks[in.Block].Preds[i]].Last
-			m.follow()
+			s.choice(n, arg, n.Fn.Blocks[in.Block].Preds[i])
 		}
 	case ir.Make:
 		s.display(n)
@@ -52,6 +50,18 @@ func (s *Search) expand(n *node) {
 	case ir.Extract:
 		s.call(n, n.Arg(0).Call(), int(in.Aux))
 	}
+}
+
+// choice follows the input of a phi that comes from a block.
+func (s *Search) choice(n *node, input ir.Value, from int32) {
+	m, to := s.step(n, input), n.Instr().Block
+	if n.scope != nil && n.Fn == n.scope.fn && !n.scope.course.takes(n.Fn, from, to) {
+		return
+	}
+	if m.use = n.Fn.Blocks[from].Last; !m.Sound {
+		m.needs = s.reaching(m.needs, n.Fn, from, to)
+	}
+	m.follow()
 }
 
 // isList reports whether the node's value itself is the list that its context speaks of.
@@ -67,6 +77,7 @@ func (s *Search) load(n *node, base link.Ref, selector string) {
 		m.path = n.path
 	case n.path == nil && m.Mapped && selector == ir.Each:
 		m = m.with(nil).in(m.Listed(separatorOf(m.Grammar)))
+		m.isNot = 0
 	case n.path == nil && !slices.ContainsFunc(n.Fn.Writes(), func(w link.Write) bool { return w.Target == n.V }):
 		m.read = n.V
 	}
@@ -95,6 +106,10 @@ func separatorOf(g sinks.Grammar) string {
 }
 
 func (s *Search) display(n *node) {
+	// A dict is no path or URL, whatever it holds.
+	if g := n.state.Grammar; n.path == nil && n.Instr().Name == ir.Dict && (g == sinks.Path || g == sinks.URL) && !n.state.decoded && !n.state.Vague {
+		return
+	}
 	before := []string{""}
 	for key, element := range n.Elements() {
 		m := s.step(n, element.V)
@@ -115,7 +130,7 @@ func (s *Search) display(n *node) {
 
 // element follows one element of a list, after each choice of the words before it.
 func (m move) element(before []string, mapped bool) {
-	m.label.how = placed
+	m.label.how, m.isNot = placed, 0
 	for _, words := range before {
 		c := m.Element(words)
 		c.Mapped = c.Mapped && mapped
@@ -181,6 +196,7 @@ func (s *Search) compute(n *node) {
 // container applies the ops that only move values in and out of collections.
 func (s *Search) container(n *node, c *link.Call) bool {
 	first, part := s.step(n, c.Operand(0).V), n.path.tail()
+	first.isNot = 0
 	inner := func(selector string, rest *path) {
 		m := first.with(s.push(selector, rest))
 		if n.isList() {
@@ -214,6 +230,11 @@ func (s *Search) container(n *node, c *link.Call) bool {
 				first.V = arg.V
 				inner(ir.Each, part.tail())
 			}
+		}
+	case model.Gather:
+		for _, arg := range c.Operands() {
+			first.V = arg.V
+			first.with(s.push(arg.From, part)).follow()
 		}
 	case model.Record:
 		s.keywords(n, c)

@@ -62,6 +62,7 @@ func (m move) write(w *link.Write, place []string, wanted *path) {
 	s, isList := m.search, wanted == nil && m.IsList()
 	m.path, m.label = wanted, edge{how: stored, at: w.Ref}
 	switch {
+	case wanted == nil && len(place) > 0 && (m.isNot&anInstance != 0 && !isElement(place[0]) || m.isNot&aList != 0 && w.Kind == link.Add): // the value has no such parts
 	case w.Kind == link.Emit:
 		if wanted == nil && isBuffer(w) {
 			m.emitted(w)
@@ -132,7 +133,7 @@ func (s *Search) variable(n *node, x *link.Var) {
 		}
 		m := s.jump(n, value, at)
 		if point, captures := views[value.Fn]; captures && point >= 0 && value.Fn.Flow().Precedes(at, point) {
-			m.exit, m.read, m.jumps = point, point, n.state.jumps
+			m.exit, m.read, m.jumps, m.needs = point, point, n.state.jumps, n.state.needs
 			m.Facts = m.And(s.capturedChecks(n, value.At(point)))
 		}
 		return m

@@ -112,14 +112,12 @@ func nearestFirst(fn *link.Func) []*link.Edge {
 func (s *Search) caller(m move, e *link.Edge) {
 	n := m.parent
 	self, possible := s.receiverClass(n, e, e.Site.Fn.Class)
-	if !possible || !s.answers(n, e) || s.mistyped(e, n.V) {
+	needs, met := s.answers(n, e, nil)
+	if !possible || !met || s.mistyped(e, n.V) {
 		return
 	}
 	m = m.leaving(e.Site, e.Site.V)
-	m.self, m.Vague, m.label = self, m.Vague || e.Guessed, edge{how: passed, at: e.Site}
-	if !s.isScout() {
-		m.gate = forwardedGate(n, e)
-	}
+	m.self, m.needs, m.Vague, m.label = self, needs, m.Vague || e.Guessed, edge{how: passed, at: e.Site}
 	m.arguments(n, e)
 }
 
@@ -152,6 +150,8 @@ func isPublic(param link.Ref) bool {
 	name := fn.ShortName()
 	switch {
 	case param.IsSelf() || fn.Parent == nil || fn.Parent.Parent != nil:
+		return false
+	case name == "main": // the operator calls it
 		return false
 	case fn.Module.File.Language == project.Go:
 		return token.IsExported(name)

@@ -40,6 +40,11 @@ type Search struct {
 	far       map[link.Ref]int
 	visits    map[link.Ref]int
 	wrappers  map[*link.Func][]*link.Edge
+	made      map[*link.Func][]ir.Value
+	given     map[link.Ref][]given
+	steering  map[link.Ref]bool
+	courses   map[premise]course
+	needs     map[need]*need
 	allowance int // the queries into records and fields that are left to the current sink
 	budget    int
 	walked    *sinks.Sink // the sink whose shortest ways the nodes now record
@@ -52,6 +57,7 @@ func New(e *constant.Evaluator, set *sources.Set, guards *guard.Analyzer, scout 
 		Evaluator: e, Guards: guards, Reader: sinks.NewReader(), sources: set, scout: scout,
 		nodes: map[query]*node{}, roots: map[*sinks.Sink]*node{}, summaries: map[entry]*summary{}, states: map[State]*State{},
 		paths: map[pathKey]*path{}, visits: map[link.Ref]int{}, far: map[link.Ref]int{}, asked: map[*link.Func]int{}, entries: map[*link.Func]int{}, wrappers: map[*link.Func][]*link.Edge{},
+		made: map[*link.Func][]ir.Value{}, given: map[link.Ref][]given{}, steering: map[link.Ref]bool{}, courses: map[premise]course{}, needs: map[need]*need{},
 		budget: limit.Queries + limit.QueriesPerInstr*e.Size,
 	}
 }
@@ -123,7 +129,7 @@ func (s *Search) step(n *node, v ir.Value) move {
 
 // text makes the move ask for all of a value's text, as it is when it is used.
 func (m move) text(how how) move {
-	m.path, m.read, m.label.how = nil, m.use, how
+	m.path, m.read, m.label.how, m.isNot = nil, m.use, how, 0
 	return m
 }
 
@@ -139,7 +145,7 @@ func (m move) in(c sinks.Context) move {
 
 // leaving moves to a value that leaves its own function at an instruction.
 func (m move) leaving(r link.Ref, at ir.Value) move {
-	m.Ref, m.use, m.exit, m.read, m.gate = r, at, at, at, 0
+	m.Ref, m.use, m.exit, m.read, m.needs = r, at, at, at, nil
 	return m
 }
 
@@ -160,11 +166,14 @@ func (m move) follow() {
 		m = m.coarsen()
 	case s.asked[m.Fn] > limit.QueriesPerFunc+1: // its spent budget is on record
 		return
-	case m.scope != nil && m.scope.settled != "" && m.Fn == m.scope.fn && !feasible(m.At(m.use), m.scope.call):
+	case m.scope != nil && m.Fn == m.scope.fn && !m.scope.course.takes(m.Fn, m.At(m.use).Instr().Block, -1):
 		return
 	default:
 		if m.followScript(); !m.worthwhile() {
 			return
+		}
+		if m.path == nil {
+			m.isNot |= s.ruledOut(m.Ref, m.use)
 		}
 	}
 	if s.Guards != nil && !m.Sound && m.path.last() != content && m.path.last() != deep {
@@ -247,7 +256,9 @@ func (s *Search) Run(sink *sinks.Sink) {
 	s.roots[sink], s.allowance = root, limit.SinkQueries
 	for _, o := range sink.Operands {
 		m := s.step(root, o.V).in(o.Context).with(s.push(o.From, nil))
-		m.gate = o.Switch + 1
+		if o.Switch >= 0 {
+			m.needs = s.needing(nil, sink.At(o.Switch), func(g given) bool { return !g.truth() })
+		}
 		m.follow()
 	}
 	if s.drain(); s.allowance < 0 && root.reaches&strong == 0 {

@@ -23,7 +23,8 @@ type State struct {
 	unquoted bool         // the text is trimmed, or parsed again, after it is quoted
 	jumps    uint8        // the fields and variables on the way that other code can change
 	escaped  sinks.Hazard // characters that get a backslash, which holds only if backslashes do too
-	gate     ir.Value     // 1 + a parameter that must be true for the sink to act
+	isNot    form         // what the part that matters is not, by the type tests that it passes
+	needs    *need
 }
 
 // settle interns a state. All those with nothing left open become one, so that they share their queries.

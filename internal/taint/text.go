@@ -42,12 +42,14 @@ func (m move) split() move {
 	return m
 }
 
+const sentence = 4 // blanks
+
 // template follows each hole, in the context that the text before it makes.
 func (s *Search) template(n *node, pieces []constant.Piece) {
-	// Several lines are a prompt or a report, and a URL is no file's name, unless something is cut from them.
+	// Several lines or a sentence are a prompt or a report, and a URL is no file's name, unless something is cut from them.
 	if g := n.state.Grammar; (g == sinks.Path || g == sinks.URL) && !n.state.decoded && slices.ContainsFunc(pieces, func(piece constant.Piece) bool {
 		text, _ := n.Fn.Text(piece.Hole)
-		return strings.Contains(piece.Text+text, "\n") || g == sinks.Path && strings.HasPrefix(piece.Text+text, "https://")
+		return strings.Contains(piece.Text+text, "\n") || strings.Count(piece.Text+text, " ") >= sentence || g == sinks.Path && strings.HasPrefix(piece.Text+text, "https://")
 	}) {
 		return
 	}
@@ -116,8 +118,12 @@ func (s *Search) library(n *node, c *link.Call) {
 			m.decoded, m.Vague = true, true // some of its tree is translated into the sink's language
 			m.follow()
 		}
-	case model.Text, model.ParseShell, model.URLParse, model.PathClean, model.PathResolve, model.PathRelative, model.PathUnder:
+	case model.Text, model.ParseShell, model.URLParse:
 		s.scalar(n, first).follow()
+	case model.PathClean, model.PathResolve, model.PathRelative, model.PathUnder:
+		if n.state.Grammar != sinks.URL || n.state.Prefix != "" || n.state.decoded { // normalising leaves no "//" before a host
+			s.scalar(n, first).follow()
+		}
 	case model.Stream:
 		if n.state.Grammar != sinks.Path || n.state.decoded || n.state.Vague {
 			s.scalar(n, first).follow()
@@ -128,6 +134,12 @@ func (s *Search) library(n *node, c *link.Call) {
 		s.parsed(n, first).clearing(sinks.Traversal).follow()
 	case model.RegexTest, model.RegexSplit:
 		s.parsed(n, c.Operand(1).V).follow()
+	case model.RegexFind:
+		s.parsed(n, c.Operand(1).V).clearing(s.found(n, c)).follow()
+	case model.RegexGroup:
+		s.parsed(n, first).clearing(s.grouped(n, c)).follow()
+	case model.URLJoin:
+		s.joinPath(n, c.Operands(), false)
 	case model.Split, model.ShellSplit:
 		s.splitText(n, first, op == model.ShellSplit)
 	case model.PathJoin:
@@ -274,7 +286,13 @@ func (s *Search) replace(n *node, c *link.Call, m move) move {
 		return m
 	} else if !known {
 		for _, template := range s.Strings(constant.Of(c.Operand(0))) {
-			before, _, _ := strings.Cut(template.Value, old)
+			before, _, found := strings.Cut(template.Value, old)
+			if old == "" {
+				before, _, found = strings.Cut(template.Value, "{") // a computed placeholder
+			}
+			if !found {
+				before += constant.Unknown
+			}
 			filling := s.scalar(n, c.Operand(2).V)
 			filling.label.how = placed
 			filling.behind(filling.After(before)).follow()

@@ -153,3 +153,14 @@ func (r *Route) Closing() (at link.Ref) {
 	}
 	return at
 }
+
+// Doubt counts the places where a route picks one of several callees, or one of a field's writers.
+func (r *Route) Doubt() int {
+	doubt := int(r.Hit.jumps)
+	for _, stop := range r.Stops {
+		if stop.edge.how == passed && len(stop.edge.at.Call().Edges) > 1 && stop.edge.at.Call().Edges[0].New == nil {
+			doubt++
+		}
+	}
+	return doubt
+}

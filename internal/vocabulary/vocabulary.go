@@ -95,6 +95,8 @@ var (
 	Changes      = term(`write\w*|remove\w*|unlink|rmtree|rmdir|rename|move|mkdir\w*|makedirs|create|copy\w*|truncate`)
 	Serialises   = term(`(un)?marshal\w*|decode|encode|dumps?|parse|load|save|bind|json|yaml`)
 	Consent      = term(`approv\w*|confirm\w*|consent|ask|prompt`)
+	Existence    = term(`exists?|existing|installed|found`)
+	AnyText      = term(`is|names?|ids?|identifiers?|inputs?|values?|args?|arguments?|params?|parameters?|text|string|str|user|sql|shell|git|no|not|flags?|options?|refs?|k8s|resource`)
 	Envelope     = term(`header|session|extra`)
 	Program      = term(`ls|cat|echo|pwd|head|tail|wc|grep|date|whoami|uname|df|du|ps|which|uptime|free|stat|tree|aws|az|gcloud|ping`)
 	Validating   = term(`base (model|settings)`)
