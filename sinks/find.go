@@ -68,7 +68,7 @@ func callSinks(e *constant.Evaluator, c *link.Call) []*Sink {
 			if !e.ReceiverMatches(c, row.Receiver) || row.When != "" && !holds(e, c, row.When, false) || row.Unless != "" && holds(e, c, row.Unless, true) {
 				continue
 			}
-			if row.Shape && isKnownSink(c) || c.Op() == model.Replace && c.Operand(2).Valid() { // a string's replace, not a path's
+			if row.Shape && isKnownSink(c) || c.Op() == model.Replace && c.Operand(2).Valid() && slices.Contains(row.Args, "self") { // a string's replace, not a path's
 				continue
 			}
 			// One call is one sink for each capability, however many rows describe it.

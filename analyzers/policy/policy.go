@@ -38,7 +38,7 @@ type check struct {
 
 // Run adds its claims to a pass whose flows have been judged, and withdraws those that it explains.
 func Run(p *pass.Pass) {
-	a := &analyzer{Pass: p, checks: map[*pass.Flow][]check{}, asked: map[*sinks.Sink]int{}, holding: map[holding]bool{}}
+	a := &analyzer{Pass: p, checks: map[*pass.Flow][]check{}, asked: map[*sinks.Sink]int{}, holding: map[holding]bool{}, reads: map[string][]link.Ref{}}
 	for _, f := range p.Flows {
 		if isOpen(f) {
 			p.Try(f.Sink.Span(), func() { a.verdicts(f) })

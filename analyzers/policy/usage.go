@@ -25,9 +25,6 @@ type usage struct {
 
 // readsOf returns the instructions that read a name: as a field, a key or a global, or as the text for a getattr.
 func (a *analyzer) readsOf(name string) []link.Ref {
-	if a.reads == nil {
-		a.reads = map[string][]link.Ref{}
-	}
 	found, seen := a.reads[name]
 	for i := 0; i < len(a.Funcs) && !seen; i++ {
 		for v := range a.Funcs[i].Instrs {

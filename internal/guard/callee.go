@@ -32,6 +32,21 @@ func (p *pass) outcomeOf(c *link.Call, q question) Facts {
 	return facts
 }
 
+// sees reports whether a callee may be given the subject, or capture it.
+func (p *pass) sees(e *link.Edge) bool {
+	holds := func(v ir.Value) bool { return p.relationOf(v) > remote || p.path != "" && p.holders[v] != nil }
+	return e.Fn != nil && (holds(e.Receiver) || slices.ContainsFunc(e.Args(), holds) || e.Fn.Parent == p.fn)
+}
+
+func (p *pass) isHanded(c *link.Call) bool {
+	for i := range c.Edges {
+		if p.sees(&c.Edges[i]) {
+			return true
+		}
+	}
+	return false
+}
+
 func isStub(fn *link.Func) bool {
 	return len(fn.Blocks) == 1 && len(fn.Instrs) <= len(fn.Params)+6 && len(fn.Uses(ir.Value(max(len(fn.Params), 1)-1))) == 0
 }
@@ -39,6 +54,9 @@ func isStub(fn *link.Func) bool {
 // enter calls visit for each way in which a callee is given the subject, with a
 // function that lifts the callee's facts back. The question is nil if it is how the result is derived.
 func (p *pass) enter(e *link.Edge, visit func(callee *pass, back func(Facts) Facts), q *question) {
+	if !p.sees(e) {
+		return
+	}
 	var frame *constant.Frame
 	each := q != nil && q.outcome.kind == falsy // a callback has run for all elements
 	try := func(root ir.Value, path []string, back func(Facts) Facts) {
@@ -73,9 +91,6 @@ func (p *pass) enter(e *link.Edge, visit func(callee *pass, back func(Facts) Fac
 			return p.lift(r, "", f)
 		}
 	}
-	if !slices.ContainsFunc(append([]ir.Value{e.Receiver}, e.Args()...), func(v ir.Value) bool { return p.relation[v] > remote || p.holders[v] != nil }) && e.Fn.Parent != p.fn {
-		return
-	}
 	for index := range e.Fn.Params {
 		for arg := range e.Arguments(index) {
 			r, param := e.Site.At(arg.V), ir.Value(index)
@@ -84,7 +99,7 @@ func (p *pass) enter(e *link.Edge, visit func(callee *pass, back func(Facts) Fac
 				if path := held[min(len(arg.From), 1):]; len(path) == 0 || p.mentions(e.Fn, path[0], 1) {
 					try(param, path, func(f Facts) Facts { return f })
 				}
-			case p.relation[arg.V] <= remote:
+			case p.relationOf(arg.V) <= remote:
 			case arg.From == ir.Each && each:
 				try(param, nil, back(r, every))
 			case arg.From != "":

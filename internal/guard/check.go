@@ -69,14 +69,14 @@ var verdicts = []question{
 func (p *pass) proves(r link.Ref) (facts Facts, isCheck bool) {
 	c := r.Call()
 	asks := slices.Contains(p.approvalsOf(p.fn), r.V)
-	if op := r.Instr().Op; !asks && (op != ir.Call && op != ir.Compute || !p.derives(r) || p.relation[r.V] == itself) {
+	if op := r.Instr().Op; !asks && (op != ir.Call && op != ir.Compute || !p.derives(r) || p.relationOf(r.V) == itself) {
 		return facts, false
 	}
 	if p.decidesFork(r.V) {
 		return facts, false
 	}
 	named := c != nil && c.Row == nil && c.Instr().Flags&ir.Literal == 0 && (vocabulary.Validator.In(c.Name()) || vocabulary.Protection.In(c.Name()))
-	facts = p.effects[r.V]
+	facts = p.effectOf(r.V)
 	for _, q := range verdicts {
 		// Whatever a branch depends on has been read. Only its name suggests that another call is a check.
 		f := p.tests[q.of(r.V)]
@@ -167,7 +167,7 @@ func (p *pass) reaches(start int32, point ir.Value, barrier int32, permitted fun
 // dropped says why a check cannot stop a point, or nothing if it can.
 func (p *pass) dropped(check link.Ref, point ir.Value) string {
 	block := check.Instr().Block
-	c, effect := check.Call(), p.effects[check.V]
+	c, effect := check.Call(), p.effectOf(check.V)
 	if effect.Cleared != 0 || effect.Marks != 0 || c != nil && (len(c.Edges) == 0 && c.Row == nil || Raises(c) || givesNothing(c)) {
 		preds := p.fn.Blocks[block].Preds
 		if effect.says() && len(preds) == 1 && p.fn.Terminator(preds[0]).Op == ir.Try && p.reaches(p.fn.Blocks[preds[0]].Succs[1], point, block, nil) &&

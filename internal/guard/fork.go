@@ -49,7 +49,7 @@ func (p *pass) rejoins(branch int32) bool {
 	for at := range p.fn.Blocks {
 		join := &p.fn.Blocks[at]
 		for _, phi := range join.Phis {
-			if p.relation[phi] < derived || p.isLoop(int32(at)) {
+			if p.relationOf(phi) < derived || p.isLoop(int32(at)) {
 				continue
 			}
 			gives := func(side int32) bool {
@@ -75,7 +75,7 @@ func (p *pass) onlyReturnsText(from int32) (does bool) {
 		if len(p.fn.Blocks[block].Succs) > 0 || !p.fn.Flow().Reaches(from, block) {
 			continue
 		}
-		if end.Op != ir.Return || len(end.Args) == 0 || p.relation[end.Args[0]] < derived {
+		if end.Op != ir.Return || len(end.Args) == 0 || p.relationOf(end.Args[0]) < derived {
 			return false
 		}
 		does = does || p.isText(end.Args[0], 2)
@@ -91,9 +91,9 @@ var respelling = []model.Op{
 func (p *pass) isText(v ir.Value, depth int) bool {
 	r := p.root.At(v)
 	switch in := r.Instr(); {
-	case p.relation[v] < derived:
+	case p.relationOf(v) < derived:
 		return false
-	case p.relation[v] == itself, in.Op == ir.Compute && (in.Name == "/" || in.Name == ir.Slice):
+	case p.relationOf(v) == itself, in.Op == ir.Compute && (in.Name == "/" || in.Name == ir.Slice):
 		return true
 	case in.Op == ir.Phi:
 		return depth > 0 && slices.ContainsFunc(in.Args, func(arg ir.Value) bool { return p.isText(arg, depth-1) })

@@ -37,6 +37,7 @@ type Analyzer struct {
 	work      map[*link.Func]int // blocks solved
 	forms     map[constant.Value]PathForm
 	readings  map[reading]bool
+	endings   []int8 // by function: whether it can return, once that is known
 	depth     int
 	spent     int // callees read for the current question
 }
@@ -46,6 +47,7 @@ func New(e *constant.Evaluator) *Analyzer {
 	return &Analyzer{
 		Evaluator: e, Chosen: func(link.Ref) bool { return false }, Trees: tree.NewJudge(e), passes: map[subject]*pass{},
 		noteOf: map[noteKey]*Note{}, approvals: map[*link.Func][]ir.Value{}, patterns: map[string]*pattern{}, work: map[*link.Func]int{}, forms: map[constant.Value]PathForm{}, readings: map[reading]bool{},
+		endings: make([]int8, len(e.Funcs)),
 	}
 }
 
@@ -133,14 +135,16 @@ type pass struct {
 	subject
 	fn *link.Func
 
-	relation map[ir.Value]relation
+	relation []relation            // by value
 	holders  map[ir.Value][]string // values that hold the subject, and where
 	cells    []ir.Value            // the instructions by which closures capture what derives from it
 
-	entry     []Facts            // by block
-	effects   map[ir.Value]Facts // what a call proves by returning
+	entry     []Facts  // by block
+	effects   []effect // in order
 	tests     map[question]Facts
-	open      map[question]Facts // the answers being worked out, which a loop can ask for again
+	open      map[question]guess // the answers about flags that are being worked out, which a loop can ask for again
+	answers   map[question]Facts // those that are finished, in this round
+	assumed   int                // the depth of the outermost guess that the current answer rests on
 	lifts     map[lifted]Facts
 	lifting   map[ir.Value]bool
 	switches  map[int32]toggle
@@ -163,11 +167,18 @@ const (
 
 func (p *pass) value(v ir.Value) constant.Value { return p.root.With(p.root.At(v)) }
 
-func (p *pass) derives(r link.Ref) bool { return r.Valid() && p.relation[r.V] != unrelated }
+func (p *pass) relationOf(v ir.Value) relation {
+	if v < 0 {
+		return unrelated
+	}
+	return p.relation[v]
+}
+
+func (p *pass) derives(r link.Ref) bool { return r.Valid() && p.relationOf(r.V) != unrelated }
 
 // derive finds the values that are the subject or come from it. It reports whether any may be tested.
 func (p *pass) derive() bool {
-	p.relation, p.holders = map[ir.Value]relation{}, map[ir.Value][]string{}
+	p.relation, p.holders = make([]relation, len(p.fn.Instrs)), map[ir.Value][]string{}
 	var path []string
 	if p.path != "" {
 		path = strings.Split(p.path, pathSeparator)
@@ -178,14 +189,14 @@ func (p *pass) derive() bool {
 		tested = tested || len(p.root.At(holder).Handovers()) > 0
 	}
 	mark := func(v ir.Value, how relation) {
-		if p.relation[v] < how && !p.root.At(v).IsSelf() {
+		if p.relationOf(v) < how && !p.root.At(v).IsSelf() {
 			p.relation[v], work = how, append(work, v)
 		}
 	}
 	for steps := 0; len(work) > 0 && steps < limit.Derived; steps++ {
 		v := work[0]
 		work = work[1:]
-		how := min(p.relation[v], derived)
+		how := min(p.relationOf(v), derived)
 		for _, user := range p.fn.Uses(v) {
 			r := p.root.At(user)
 			switch in, op := r.Instr(), r.Op(); {

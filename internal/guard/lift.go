@@ -20,7 +20,7 @@ func (p *pass) lift(r link.Ref, selector string, f Facts) Facts {
 	switch {
 	case !p.derives(r) || p.lifting[r.V] || !f.says():
 		return Facts{rank: min(f.rank, waived)}
-	case p.relation[r.V] == itself:
+	case p.relationOf(r.V) == itself:
 		return p.narrow(f, selector)
 	}
 	key := lifted{r.V, selector, f}

@@ -143,7 +143,7 @@ func (p *pass) symbol(v constant.Value) (text string, kind ir.ConstKind, ok bool
 	if in.Op == ir.Const {
 		return in.Name, min(in.Aux, ir.Nil), true
 	}
-	if in.Op == ir.Load && link.IsAttribute(in) && token.IsExported(in.Name) && p.relation[v.V] == unrelated {
+	if in.Op == ir.Load && link.IsAttribute(in) && token.IsExported(in.Name) && p.relationOf(v.V) == unrelated {
 		for o := range p.Objects(v.Arg(0)) {
 			if o.Kind == link.Type || o.Kind == link.Outside {
 				return "." + in.Name, ir.Number, true
@@ -173,17 +173,34 @@ func (p *pass) excludes(r constant.Value, o outcome) bool {
 	return o.kind == falsy && filled || o.kind == isNil && (filled || in.Op == ir.Make || in.Op == ir.Global)
 }
 
-// chosen answers for a flag: the facts are those of the inputs that could give the outcome.
+// A guess stands for the answer about a flag while that is being worked out.
+type guess struct {
+	Facts
+	depth int
+}
+
+// chosen answers for a flag, and remembers unless the answer rests on a guess about another.
 func (p *pass) chosen(q question) Facts {
-	if facts, asked := p.open[q]; asked {
+	p.steps++
+	if g, asked := p.open[q]; asked {
+		p.assumed = min(p.assumed, g.depth)
+		return g.Facts
+	}
+	facts, known := p.answers[q]
+	if known || len(p.open) > limit.Chain || p.steps > limit.GuardSteps {
 		return facts
 	}
-	if len(p.open) > limit.Chain {
-		return Facts{}
+	outer, depth := p.assumed, len(p.open)
+	p.assumed = depth
+	if facts = p.inputs(q); p.assumed == depth {
+		p.answers[q] = facts
 	}
-	if p.steps++; p.steps > limit.GuardSteps {
-		return Facts{}
-	}
+	p.assumed = min(outer, p.assumed)
+	return facts
+}
+
+// inputs returns the facts of those inputs of a phi that could give an outcome.
+func (p *pass) inputs(q question) Facts {
 	in := &p.fn.Instrs[q.v]
 	preds := p.fn.Blocks[in.Block].Preds
 	input := func(by *pass, i int) Facts {
@@ -193,7 +210,7 @@ func (p *pass) chosen(q question) Facts {
 		}
 		return facts.And(by.along(preds[i], in.Block))
 	}
-	p.open[q] = impossible
+	p.open[q] = guess{impossible, len(p.open)}
 	defer delete(p.open, q)
 	facts, loop := impossible, p.isLoop(in.Block)
 	for i, pred := range preds {
@@ -212,8 +229,9 @@ func (p *pass) chosen(q question) Facts {
 				return Facts{} // one element has set the flag, which says nothing of the others
 			}
 			defer delete(by.open, q)
+			by.open[q] = guess{depth: len(by.open)}
 		}
-		by.open[q] = Facts{rank: first.rank}
+		by.open[q] = guess{Facts{rank: first.rank}, by.open[q].depth}
 		return input(by, i)
 	})
 }

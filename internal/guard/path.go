@@ -67,7 +67,7 @@ func (p *pass) joinsName(join constant.Value) bool {
 
 // contains returns the facts of a path that has been found to lie under a root.
 func (p *pass) contains(test, path, root link.Ref, separated bool) Facts {
-	if !p.derives(path) || !root.Valid() || p.relation[root.V] > remote { // a root that comes from the subject contains nothing
+	if !p.derives(path) || !root.Valid() || p.relationOf(root.V) > remote { // a root that comes from the subject contains nothing
 		return Facts{}
 	}
 	for _, d := range p.Definitions(p.value(root.V)) {

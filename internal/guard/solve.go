@@ -17,22 +17,22 @@ import (
 func (p *pass) solve() {
 	p.entry = slices.Repeat([]Facts{impossible}, len(p.fn.Blocks))
 	p.entry[0] = Facts{}
-	p.effects, p.tests, p.open, p.lifting = map[ir.Value]Facts{}, map[question]Facts{}, map[question]Facts{}, map[ir.Value]bool{}
-	p.lifts = map[lifted]Facts{}
-	for c := range p.fn.Calls() {
-		if f := p.effect(c); f != (Facts{}) {
-			p.effects[c.V] = f
+	p.tests, p.open, p.answers, p.lifting, p.lifts = map[question]Facts{}, map[question]guess{}, map[question]Facts{}, map[ir.Value]bool{}, map[lifted]Facts{}
+	for v := range p.fn.Instrs {
+		if f := p.proof(p.root.At(ir.Value(v))); f != (Facts{}) {
+			p.effects = append(p.effects, effect{ir.Value(v), f})
 		}
 	}
-	p.lookUps()
 	tests := p.findTests()
 	if len(tests) == 0 && len(p.effects) == 0 {
 		clear(p.entry)
+		clear(p.answers)
 		return
 	}
 	p.findSwitches(tests)
 	for range limit.Rounds {
 		changed := false
+		clear(p.answers)
 		for _, block := range p.fn.Flow().Order[1:] {
 			facts := impossible
 			for _, pred := range p.fn.Blocks[block].Preds {
@@ -45,6 +45,7 @@ func (p *pass) solve() {
 			return
 		}
 	}
+	clear(p.answers)
 	// What has not settled is not known to be out of reach.
 	for block, facts := range p.entry {
 		if facts.Unreachable() {
@@ -57,12 +58,32 @@ func (p *pass) solve() {
 func (p *pass) before(point ir.Value) Facts {
 	block := p.fn.Instrs[point].Block
 	facts := p.entry[block]
-	for v := p.fn.Blocks[block].First; v >= 0 && v < point && len(p.effects) > 0; v++ {
-		if f, has := p.effects[v]; has && p.fn.Instrs[v].Block == block {
-			facts = facts.And(f)
+	for _, e := range p.effectsFrom(p.fn.Blocks[block].First) {
+		if e.at >= point {
+			break
+		} else if p.fn.Instrs[e.at].Block == block {
+			facts = facts.And(e.Facts)
 		}
 	}
 	return facts
+}
+
+// An effect is what an instruction proves by not raising.
+type effect struct {
+	at ir.Value
+	Facts
+}
+
+func (p *pass) effectsFrom(v ir.Value) []effect {
+	at, _ := slices.BinarySearchFunc(p.effects, v, func(e effect, v ir.Value) int { return int(e.at - v) })
+	return p.effects[at:]
+}
+
+func (p *pass) effectOf(v ir.Value) Facts {
+	if later := p.effectsFrom(v); len(later) > 0 && later[0].at == v {
+		return later[0].Facts
+	}
+	return Facts{}
 }
 
 // along returns the facts on an edge.
@@ -131,17 +152,17 @@ func (p *pass) completed(head int32, turn func(q *pass, pred int) Facts) Facts {
 	return facts
 }
 
-// effect returns what a call proves by returning.
-func (p *pass) effect(c *link.Call) Facts {
+// returned returns what a call proves by returning.
+func (p *pass) returned(c *link.Call) Facts {
 	var facts Facts
 	switch op := c.Op(); {
-	case op == model.Exit, neverReturns(c):
+	case op == model.Exit, len(c.Edges) > 0 && !slices.ContainsFunc(c.Edges, p.mayReturn):
 		return impossible
 	case op == model.Number && p.fn.Module.File.Language != project.Go:
 		facts = p.lift(c.Operand(0), "", harmless)
 	case op == model.PathUnder && p.family == sinks.Path:
 		facts = p.contains(c.Ref, c.Operand(0), c.Operand(1), true)
-	case p.mayRefuse(c, limit.Guesses):
+	case p.isHanded(c) && p.mayRefuse(c, limit.Guesses):
 		facts = p.outcomeOf(c, question{outcome: outcome{kind: returns}})
 	}
 	if facts.Marks&Listed == 0 && slices.Contains(p.approvalsOf(p.fn), c.V) {
@@ -190,31 +211,35 @@ type reading struct {
 	depth int
 }
 
-func neverReturns(c *link.Call) bool {
-	return len(c.Edges) > 0 && !slices.ContainsFunc(c.Edges, func(e link.Edge) bool {
-		if e.Fn == nil || e.Guessed {
-			return true
+func (a *Analyzer) mayReturn(e link.Edge) bool {
+	if e.Fn == nil || e.Guessed {
+		return true
+	}
+	if a.endings[e.Fn.ID] == 0 {
+		// A method that only raises is usually abstract, and a stub stands for code elsewhere.
+		a.endings[e.Fn.ID] = 1
+		if len(e.Fn.Returns()) == 0 && vocabulary.Refusal.In(e.Fn.ShortName()) {
+			a.endings[e.Fn.ID] = -1
 		}
 		for v, in := range e.Fn.Code(0) {
 			if in.Op == ir.Call && e.Fn.CallAt(v).Op() == model.Exit {
-				return false
+				a.endings[e.Fn.ID] = -1
 			}
 		}
-		// A method that only raises is usually abstract, and a stub stands for code elsewhere.
-		return len(e.Fn.Returns()) > 0 || !vocabulary.Refusal.In(e.Fn.ShortName())
-	})
+	}
+	return a.endings[e.Fn.ID] > 0
 }
 
-// lookUps records that indexing a constant table raises unless the key is in it.
-func (p *pass) lookUps() {
-	if p.fn.Module.File.Language == project.Go {
-		return
+// proof returns the effect of a call, or of indexing a constant table, which raises unless the key is in it.
+func (p *pass) proof(r link.Ref) Facts {
+	if c := r.Call(); c != nil {
+		return p.returned(c)
 	}
-	for v := range p.fn.Instrs {
-		if r := p.value(ir.Value(v)); r.Instr().Op == ir.Load && len(r.Instr().Args) == 2 && p.derives(r.Arg(1)) && !p.derives(r.Arg(0)) && len(p.Members(r.With(r.Arg(0)))) > 1 {
-			p.effects[r.V] = p.member(r.Ref, r.Arg(1), r.Arg(0), true)
-		}
+	if in := r.Instr(); in.Op == ir.Load && len(in.Args) == 2 && p.derives(r.Arg(1)) && !p.derives(r.Arg(0)) &&
+		p.fn.Module.File.Language != project.Go && len(p.Members(p.value(in.Args[0]))) > 1 {
+		return p.member(r, r.Arg(1), r.Arg(0), true)
 	}
+	return Facts{}
 }
 
 // A toggle is a branch on a setting, with checks on one side only.
@@ -225,14 +250,14 @@ type toggle struct {
 
 // findTests returns the calls and conditions that say more of the subject than whether it is empty.
 func (p *pass) findTests() (tests []ir.Value) {
-	for v, f := range p.effects {
-		if f.says() {
-			tests = append(tests, v)
+	for _, e := range p.effects {
+		if e.says() {
+			tests = append(tests, e.at)
 		}
 	}
 	for _, block := range p.fn.Flow().Order {
-		if end := p.fn.Terminator(block); end.Op == ir.If && p.relation[end.Args[0]] != unrelated && p.fn.Instrs[end.Args[0]].Op != ir.Phi {
-			if a, b := p.given(question{v: end.Args[0], outcome: truth(true)}), p.given(question{v: end.Args[0], outcome: truth(false)}); p.checks(a) || p.checks(b) || p.isLoop(block) && p.relation[end.Args[0]] > remote || a == harmless {
+		if end := p.fn.Terminator(block); end.Op == ir.If && p.relationOf(end.Args[0]) != unrelated && p.fn.Instrs[end.Args[0]].Op != ir.Phi {
+			if a, b := p.given(question{v: end.Args[0], outcome: truth(true)}), p.given(question{v: end.Args[0], outcome: truth(false)}); p.checks(a) || p.checks(b) || p.isLoop(block) && p.relationOf(end.Args[0]) > remote || a == harmless {
 				tests = append(tests, end.Args[0])
 			}
 		}
@@ -244,7 +269,7 @@ func (p *pass) findTests() (tests []ir.Value) {
 func (p *pass) findSwitches(tests []ir.Value) {
 	for _, block := range p.fn.Flow().Order {
 		end, succs := p.fn.Terminator(block), p.fn.Blocks[block].Succs
-		if len(tests) == 0 || end.Op != ir.If || p.relation[end.Args[0]] != unrelated || p.isLoop(block) {
+		if len(tests) == 0 || end.Op != ir.If || p.relationOf(end.Args[0]) != unrelated || p.isLoop(block) {
 			continue
 		}
 		under := func(side int32) []ir.Value {
@@ -316,7 +341,7 @@ func (p *pass) feeds(setting link.Ref, tests []ir.Value) bool {
 			(place.Root == want.Root || a.Op == b.Op && (a.Op == ir.Global || a.Op == ir.Cell) && a.Name == b.Name && a.Aux == b.Aux) {
 			return true
 		}
-		if p.relation[r.V] != itself {
+		if p.relationOf(r.V) != itself {
 			work = append(work, r.Instr().Args...)
 		}
 	}

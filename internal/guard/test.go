@@ -64,7 +64,7 @@ func (p *pass) read(r link.Ref, q question) Facts {
 func (p *pass) operator(r link.Ref, holds bool) Facts {
 	in := r.Instr()
 	if len(in.Args) != 2 {
-		if in.Name == ir.Convert && len(in.Args) == 1 && !holds && p.relation[in.Args[0]] == itself {
+		if in.Name == ir.Convert && len(in.Args) == 1 && !holds && p.relationOf(in.Args[0]) == itself {
 			return Facts{rank: waived} // a type assertion has failed
 		}
 		return Facts{}
@@ -212,7 +212,7 @@ func (p *pass) syntax(point ir.Value) Facts {
 	if seen || !slices.ContainsFunc(p.parses, func(v ir.Value) bool { return p.fn.Flow().Precedes(v, point) }) {
 		return facts
 	}
-	verdict := p.Trees.Before(p.root.Ref, func(v ir.Value) bool { return p.relation[v] == itself }, point)
+	verdict := p.Trees.Before(p.root.Ref, func(v ir.Value) bool { return p.relationOf(v) == itself }, point)
 	switch at := p.root.At(p.parses[0]); {
 	case len(verdict.Flaws) > 0:
 		facts = p.noting(facts, Note{Kind: Syntax, Test: verdict.Flaws[0].At, Flaws: verdict.Flaws})

@@ -90,6 +90,8 @@ const (
 	ProbeSteps = 15_000
 	// TrialSteps bounds all the evaluations of one validator.
 	TrialSteps = 400_000
+	// FittingSteps bounds those that look for a text which it accepts at all.
+	FittingSteps = 20_000
 	// ProbeSettings bounds the operator settings under which a validator is tried.
 	ProbeSettings = 48
 )

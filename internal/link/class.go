@@ -21,6 +21,7 @@ type Class struct {
 
 	bases   []*Class
 	defines map[string]bool
+	named   map[string]*Func // the last overload is the implementation
 	match   *model.Match
 }
 
@@ -39,10 +40,8 @@ func (c *Class) Names() []string {
 // Method returns the method that an instance of exactly this class has.
 func (c *Class) Method(name string) *Func {
 	for _, k := range c.MRO {
-		for _, fn := range slices.Backward(k.Methods) { // the last overload is the implementation
-			if fn.ShortName() == name && fn.Binding != Setter {
-				return fn
-			}
+		if fn := k.named[name]; fn != nil {
+			return fn
 		}
 	}
 	return nil
@@ -92,7 +91,9 @@ func (p *Program) buildHierarchy() {
 		}
 		if fn.Class != nil {
 			fn.Class.Methods = append(fn.Class.Methods, fn)
-			fn.Class.defines[fn.ShortName()] = true
+			if fn.Class.defines[fn.ShortName()] = true; fn.Binding != Setter {
+				fn.Class.named[fn.ShortName()] = fn
+			}
 			p.methods[fn.ShortName()] = append(p.methods[fn.ShortName()], fn)
 		}
 	}
@@ -191,15 +192,20 @@ func (p *Program) findImplementers(c *Class) {
 	}
 	c.Interface = wanted
 	rarest := slices.MinFunc(wanted, func(a, b ir.Method) int { return len(p.methods[a.Name]) - len(p.methods[b.Name]) })
+	tried := map[*Class]bool{c: true}
+	for _, sub := range c.Subs {
+		tried[sub] = true
+	}
 	for _, fn := range p.methods[rarest.Name] {
 		for _, k := range append([]*Class{fn.Class}, fn.Class.Subs...) {
 			lacks := func(m ir.Method) bool {
 				has := k.Method(m.Name)
 				return has == nil || m.Params >= 0 && len(has.Params) != m.Params+1
 			}
-			if k != c && k.Module.Catalog == c.Module.Catalog && !slices.ContainsFunc(wanted, lacks) && !slices.Contains(c.Subs, k) {
+			if !tried[k] && k.Module.Catalog == c.Module.Catalog && !slices.ContainsFunc(wanted, lacks) {
 				c.Subs = append(c.Subs, k)
 			}
+			tried[k] = true
 		}
 	}
 }

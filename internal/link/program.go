@@ -63,6 +63,7 @@ type Func struct {
 	Binding Binding
 	Callers []*Edge
 
+	short     string
 	sets      []set
 	params    []cell
 	results   []cell
@@ -146,12 +147,12 @@ func New(modules []*Module) *Program {
 func (p *Program) declare(m *Module) {
 	m.cells, m.types = make([]Var, m.IR.Cells), map[[2]string]set{}
 	for _, c := range m.IR.Classes {
-		m.Classes = append(m.Classes, &Class{Class: c, Module: m, defines: map[string]bool{}})
+		m.Classes = append(m.Classes, &Class{Class: c, Module: m, defines: map[string]bool{}, named: map[string]*Func{}})
 	}
 	funcs := make([]Func, len(m.IR.Funcs))
 	for i, f := range m.IR.Funcs {
 		fn := &funcs[i]
-		*fn = Func{Func: f, ID: int32(len(p.Funcs)), Module: m, sets: make([]set, len(f.Instrs)), stale: make([]bool, len(f.Instrs))}
+		*fn = Func{Func: f, ID: int32(len(p.Funcs)), Module: m, short: model.Last(f.Name), sets: make([]set, len(f.Instrs)), stale: make([]bool, len(f.Instrs))}
 		cells := make([]cell, len(f.Params)+max(1, len(f.Results)))
 		fn.params, fn.results = cells[:len(f.Params)], cells[len(f.Params):]
 		if f.Parent >= 0 {
@@ -215,7 +216,7 @@ func (fn *Func) binding() Binding {
 }
 
 // ShortName returns the function's own name, without its class.
-func (fn *Func) ShortName() string { return model.Last(fn.Name) }
+func (fn *Func) ShortName() string { return fn.short }
 
 // QualifiedName returns the name that rows know the function by.
 func (fn *Func) QualifiedName() string { return fn.Module.Name + "." + fn.Name }

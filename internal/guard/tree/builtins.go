@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -189,8 +188,8 @@ func (m *machine) builtinMethod(f *frame, at link.Ref, callee *method, args []va
 		result, known = m.collectionMethod(at, self, callee.name, args)
 	case pattern:
 		form := map[string]string{"search": "%", "match": "^(?:%)", "fullmatch": "^(?:%)$"}[callee.name]
-		re, err := regexp.Compile(strings.Replace(form, "%", string(self), 1))
-		if text, is := args[0].(string); is && form != "" && err == nil {
+		re := m.compile(strings.Replace(form, "%", string(self), 1))
+		if text, is := args[0].(string); is && form != "" && re != nil {
 			m.events = append(m.events, event{at: at, subject: text})
 			if known = true; re.MatchString(text) {
 				result = foreign("re.Match")

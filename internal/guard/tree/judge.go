@@ -7,6 +7,7 @@
 package tree
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/agentlint/agentlint/internal/constant"
@@ -19,17 +20,32 @@ import (
 // A Judge evaluates validators on demand, and remembers. It is not safe for concurrent use.
 type Judge struct {
 	*constant.Evaluator
-	modules map[*link.Func]*frame
-	statics map[constant.Value]value
-	stored  map[storedField]value
-	trees   map[[2]string]*node // by text and mode
-	pending map[link.Ref]bool
-	parsers map[*link.Func]bool
+	modules  map[*link.Func]*frame
+	statics  map[constant.Value]value
+	stored   map[storedField]value
+	trees    map[[2]string]*node // by text and mode
+	pending  map[link.Ref]bool
+	parsers  map[*link.Func]bool
+	verdicts map[[2]link.Ref]Verdict // by subject and point
+	regexps  map[string]*regexp.Regexp
 }
 
 // NewJudge returns a judge.
 func NewJudge(e *constant.Evaluator) *Judge {
-	return &Judge{e, map[*link.Func]*frame{}, map[constant.Value]value{}, map[storedField]value{}, map[[2]string]*node{}, map[link.Ref]bool{}, map[*link.Func]bool{}}
+	return &Judge{
+		Evaluator: e, modules: map[*link.Func]*frame{}, statics: map[constant.Value]value{}, stored: map[storedField]value{}, trees: map[[2]string]*node{},
+		pending: map[link.Ref]bool{}, parsers: map[*link.Func]bool{}, verdicts: map[[2]link.Ref]Verdict{}, regexps: map[string]*regexp.Regexp{},
+	}
+}
+
+// compile returns nil for a pattern that Go cannot read.
+func (j *Judge) compile(source string) *regexp.Regexp {
+	re, seen := j.regexps[source]
+	if !seen {
+		re, _ = regexp.Compile(source)
+		j.regexps[source] = re
+	}
+	return re
 }
 
 // A Hole is a kind of flaw.
@@ -85,7 +101,12 @@ func (j *Judge) newTrial(root link.Ref, isSubject func(ir.Value) bool, point ir.
 
 // Before judges whatever validates a subject between its definition and a point of its function.
 func (j *Judge) Before(root link.Ref, isSubject func(ir.Value) bool, point ir.Value) Verdict {
-	return (&inquiry{trial: j.newTrial(root, isSubject, point)}).verdict()
+	t := j.newTrial(root, isSubject, point)
+	key := [2]link.Ref{root.At(t.start), root.At(point)}
+	if _, seen := j.verdicts[key]; !seen {
+		j.verdicts[key] = (&inquiry{trial: t}).verdict()
+	}
+	return j.verdicts[key]
 }
 
 // Try says whether a text, as the value of root, gets to a point of its function.

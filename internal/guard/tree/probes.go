@@ -45,7 +45,7 @@ func (q *inquiry) fill(form string) string {
 // fit finds a wrapper and an operand that the validator accepts, so that no probe is refused for another reason.
 func (q *inquiry) fit() bool {
 	forms := slices.Clone(wrappers)
-	for i := 0; i < len(forms) && i < limit.Alternatives; i++ {
+	for i := 0; i < len(forms) && i < limit.Alternatives && q.steps < limit.FittingSteps; i++ {
 		q.wrapper = forms[i]
 		for _, name := range q.put("x", "").compared(freshFunction) {
 			forms = append(forms, strings.Replace(q.wrapper, freshFunction, name, 1))
