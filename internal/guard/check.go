@@ -270,7 +270,8 @@ func (a *Analyzer) Outcomes(r link.Ref, family sinks.Grammar) (all []Facts) {
 // Refuses reports whether a denylist stops a word.
 func (a *Analyzer) Refuses(note *Note, word string) bool {
 	return slices.ContainsFunc(note.Entries, func(entry constant.Text) bool {
-		if re := a.pattern(entry.Value).re; note.Pattern {
+		if note.Pattern {
+			re := a.pattern(entry.Value).re
 			return re != nil && (re.MatchString(word) || re.MatchString(" "+word+" "))
 		}
 		return strings.Trim(entry.Value, " =") == word || note.Prefix && entry.Value != "" && strings.HasPrefix(word, entry.Value)

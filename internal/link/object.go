@@ -75,10 +75,11 @@ type outsideKey struct {
 	name string
 }
 
-func (t *objectTable) initObjects() {
+// initObjects makes room for what a program of so many instructions usually needs, since growing a map costs as much as filling it.
+func (t *objectTable) initObjects(size int) {
 	*t = objectTable{
-		singles: map[Object]set{}, sets: [][]int32{nil}, setIDs: map[string]set{}, unions: map[uint64]set{},
-		boxes: map[boxKey]set{}, outside: map[outsideKey]set{},
+		singles: make(map[Object]set, size/8), sets: [][]int32{nil}, setIDs: make(map[string]set, size/16), unions: make(map[uint64]set, size/8),
+		boxes: make(map[boxKey]set, size/32), outside: make(map[outsideKey]set, size/32),
 	}
 }
 

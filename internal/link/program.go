@@ -69,6 +69,7 @@ type Func struct {
 	results   []cell
 	stale     []bool // by value
 	queued    bool
+	started   bool
 	match     *model.Match
 	calls     []*Call // by value
 	writes    []Write
@@ -112,7 +113,12 @@ func New(modules []*Module) *Program {
 		fieldWrites: map[string][]FieldWrite{}, related: map[[2]*Class]bool{},
 		assigned: map[string]bool{}, getters: map[string]bool{}, unknown: map[[3]string]string{},
 	}
-	p.initObjects()
+	for _, m := range modules {
+		for _, f := range m.IR.Funcs {
+			p.Size += len(f.Instrs)
+		}
+	}
+	p.initObjects(p.Size)
 	p.nameModules()
 	for _, m := range modules {
 		p.declare(m)
@@ -165,7 +171,6 @@ func (p *Program) declare(m *Module) {
 			}
 		}
 		m.Funcs, p.Funcs = append(m.Funcs, fn), append(p.Funcs, fn)
-		p.Size += len(f.Instrs)
 		p.declareNames(fn)
 	}
 	p.Classes = append(p.Classes, m.Classes...)
@@ -284,11 +289,13 @@ func (r Ref) Span() project.Span { return r.Fn.Module.Span(r.Instr().Span) }
 // IsSelf reports whether the value is a method's receiver.
 func (r Ref) IsSelf() bool { return r.V == 0 && r.Fn.Class != nil && r.Fn.Binding != Unbound }
 
-// restart has every instruction of a function evaluated again.
+// restart has a function evaluated. The second time, names and imports are left alone, since the hierarchy does not change them.
 func (p *Program) restart(fn *Func) {
 	for v := range fn.stale {
-		fn.stale[v] = true
+		in := &fn.Instrs[v]
+		fn.stale[v] = fn.stale[v] || !fn.started || in.Op != ir.Import && in.Op != ir.Global && (in.Op != ir.Load || fn.Instrs[in.Args[0]].Op != ir.Import)
 	}
+	fn.started = true
 	p.enqueue(fn)
 }
 
