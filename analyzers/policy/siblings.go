@@ -2,7 +2,6 @@ package policy
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -11,45 +10,21 @@ import (
 	"github.com/agentlint/agentlint/internal/guard"
 	"github.com/agentlint/agentlint/internal/ir"
 	"github.com/agentlint/agentlint/internal/link"
-	"github.com/agentlint/agentlint/internal/project"
 	"github.com/agentlint/agentlint/internal/taint"
 	"github.com/agentlint/agentlint/internal/vocabulary"
 	"github.com/agentlint/agentlint/sinks"
 	"github.com/agentlint/agentlint/sources"
 )
 
-// A kin is the tools that a maintainer would expect to be guarded alike, for one kind of sink.
-type kin struct {
-	class  *link.Class
-	place  string
-	whole  bool // the model writes the whole command, which calls for other checks than one argument does
-	family sinks.Grammar
-}
-
-func kinOf(f *pass.Flow) kin {
-	tool := f.Source.Tool
-	k := kin{family: f.Family(), whole: f.Family() == sinks.Shell && (f.Position.Whole && !f.Sound || f.Sound && f.Sink.Row.Grammar == string(sinks.Shell))}
-	switch {
-	case tool.Class == nil:
-		k.place = tool.Module.File.Path
-	case !vocabulary.RunMethod.Is(tool.ShortName()):
-		k.class = tool.Class
-	case tool.Module.File.Language == project.Python && len(tool.Class.MRO) > 1:
-		k.class = tool.Class.MRO[1]
-	default:
-		k.place = path.Dir(tool.Module.File.Path)
-	}
-	return k
-}
-
 // siblings finds tools that lack a guard which others of their kin pass.
 func (a *analyzer) siblings() {
 	var order []kin
-	groups := map[kin][]*pass.Flow{}
+	groups, homes := map[kin][]*pass.Flow{}, a.findHomes()
 	for _, f := range a.Flows {
 		if f.Source.Tool != nil {
-			if groups[kinOf(f)] = append(groups[kinOf(f)], f); len(groups[kinOf(f)]) == 1 {
-				order = append(order, kinOf(f))
+			key := homes.kinOf(f)
+			if groups[key] = append(groups[key], f); len(groups[key]) == 1 {
+				order = append(order, key)
 			}
 		}
 	}

@@ -29,6 +29,21 @@ func (r Ref) Step() (base Ref, selector string, ok bool) {
 	return r, "", false
 }
 
+// Original looks through the call of a function that only hands its argument back.
+func (r Ref) Original() Ref {
+	if !r.Valid() || r.Call() == nil || len(r.Call().Edges) != 1 {
+		return r
+	}
+	e := &r.Call().Edges[0]
+	if e.New != nil || e.deferred || len(e.Fn.Returns()) != 1 {
+		return r
+	}
+	if results := e.Fn.Instrs[e.Fn.Returns()[0]].Args; len(results) == 1 && e.Fn.Instrs[results[0]].Op == ir.Param && e.Passed(int(results[0])).Valid() {
+		return e.Passed(int(results[0])).Original()
+	}
+	return r
+}
+
 // SelectorOf returns the selector for a key: itself if it is constant.
 func SelectorOf(key Ref) string {
 	if key.Valid() {

@@ -48,7 +48,9 @@ func (n *node) isImpossible() bool {
 }
 
 func isTypeTested(r link.Ref) bool {
-	return slices.ContainsFunc(r.Fn.Uses(r.V), func(user ir.Value) bool { return r.At(user).Op() == model.IsInstance })
+	return slices.ContainsFunc(r.Fn.Uses(r.V), func(v ir.Value) bool {
+		return r.At(v).Op() == model.IsInstance || v > r.V && r.At(v).Original() == r && isTypeTested(r.At(v))
+	})
 }
 
 // ruledOut returns what the type tests on every way to an instruction have shown a value not to be.
@@ -66,7 +68,7 @@ func (s *Search) ruledOut(r link.Ref, use ir.Value) (not form) {
 		for test.Instr().Op == ir.Compute && test.Instr().Name == ir.Not {
 			test, holds = test.Arg(0), !holds
 		}
-		if test.Op() != model.IsInstance || test.Call().Operand(0) != r || !test.Call().Operand(1).Valid() {
+		if test.Op() != model.IsInstance || test.Call().Operand(0).Original() != r.Original() || !test.Call().Operand(1).Valid() {
 			continue
 		}
 		if surely, perhaps := s.instances(test.Call().Operand(1)); holds {
