@@ -1,6 +1,8 @@
 package sinks
 
-import "strings"
+import (
+	"strings"
+)
 
 // A Hazard is a set of things that the model's text may hold or do. Encoders
 // and guards rule them out; a position says which of them matter.

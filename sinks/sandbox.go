@@ -22,12 +22,19 @@ type sandbox struct {
 		Match         string
 		Closes, Opens []string
 		Hides, Last   bool
+
+		pattern func() *regexp.Regexp
 	}
 }
 
 var sandboxes = sync.OnceValue(func() []*sandbox {
 	var table struct{ Sandbox []*sandbox }
 	mustDecode("sandboxes.toml", &table)
+	for _, box := range table.Sandbox {
+		for i, rule := range box.Rule {
+			box.Rule[i].pattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?s)^(?:" + rule.Match + ")") })
+		}
+	}
 	return table.Sandbox
 })
 
@@ -142,9 +149,8 @@ func (c *Confinement) apply(box *sandbox, settings []string) {
 		return s == constant.Unknown || s == "-p "+constant.Unknown && box.Values > 0 && box.Operands == 0 || strings.Contains(s, "net") && strings.HasSuffix(s, " "+constant.Unknown)
 	})
 	for _, rule := range box.Rule {
-		pattern := regexp.MustCompile("(?s)^(?:" + rule.Match + ")")
 		for at, setting := range settings {
-			if !pattern.MatchString(setting) {
+			if !rule.pattern().MatchString(setting) {
 				continue
 			}
 			if c.Unknown = c.Unknown || rule.Hides; rule.Last {

@@ -115,7 +115,7 @@ func (s *Set) parameters(fn *link.Func) {
 			s.add(Source{r, ToolArgument, param.Name, tool, tool.Row.Shape})
 		} else if len(fn.Callers) == 0 {
 			for _, row := range catalog.Parameters {
-				if catalog.Regexp(row.Parameter).MatchString(param.Name) {
+				if catalog.Finds(row.Parameter, param.Name) {
 					s.add(Source{r, row.Kind, param.Name, nil, true})
 				}
 			}

@@ -83,7 +83,16 @@ func asksFirst(tool *sources.Tool) bool {
 	})
 }
 
+// A launch is a sink, and the words before the model's text there.
+type launch struct {
+	*sinks.Sink
+	*sinks.Position
+}
+
 func (a *Analyzer) confinement(f *pass.Flow) sinks.Confinement {
+	if verdict, seen := a.launches[launch{f.Sink, f.Position}]; seen {
+		return verdict
+	}
 	c := f.Sink.Call
 	var settings []string
 	if f.Sink.Row.Sandbox != "" {
@@ -93,7 +102,9 @@ func (a *Analyzer) confinement(f *pass.Flow) sinks.Confinement {
 			}
 		}
 	}
-	return f.Position.Confine(f.Sink.Row.Sandbox, settings, a.ownsEnvironment(c))
+	verdict := f.Position.Confine(f.Sink.Row.Sandbox, settings, a.ownsEnvironment(c))
+	a.launches[launch{f.Sink, f.Position}] = verdict
+	return verdict
 }
 
 // settings spells the keywords of an SDK call as a command line's options are spelled.

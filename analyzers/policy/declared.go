@@ -188,7 +188,7 @@ func (a *analyzer) holds(f *pass.Flow, it item, use *usage) bool {
 	return slices.ContainsFunc(a.Route(f).Stops, func(stop taint.Stop) bool {
 		switch fn := stop.Fn; {
 		case it.owner == nil:
-			return fn.Module == it.at.Fn.Module
+			return fn.Module == it.at.Fn.Module || a.imports(fn.Module, it)
 		case fn.Class != nil && slices.ContainsFunc(use.holders, func(c *link.Class) bool { return fn.Class.Inherits(c) }):
 			return true
 		}
@@ -203,6 +203,11 @@ func (a *analyzer) holds(f *pass.Flow, it item, use *usage) bool {
 		}
 		return a.holding[key]
 	})
+}
+
+// imports reports whether a module takes a restriction that is another's constant into its own names.
+func (a *analyzer) imports(m *link.Module, it item) bool {
+	return slices.ContainsFunc(a.readsOf(it.name), func(r link.Ref) bool { return r.Fn == m.Funcs[0] && a.Variable(r) == a.Variable(it.at) })
 }
 
 type holding struct {

@@ -23,6 +23,7 @@ import (
 
 type analyzer struct {
 	*pass.Pass
+	homes    homes
 	checks   map[*pass.Flow][]check
 	asked    map[*sinks.Sink]int
 	holding  map[holding]bool
@@ -39,6 +40,7 @@ type check struct {
 // Run adds its claims to a pass whose flows have been judged, and withdraws those that it explains.
 func Run(p *pass.Pass) {
 	a := &analyzer{Pass: p, checks: map[*pass.Flow][]check{}, asked: map[*sinks.Sink]int{}, holding: map[holding]bool{}, reads: map[string][]link.Ref{}}
+	a.homes = a.findHomes()
 	for _, f := range p.Flows {
 		if isOpen(f) {
 			p.Try(f.Sink.Span(), func() { a.verdicts(f) })

@@ -19,10 +19,10 @@ import (
 // siblings finds tools that lack a guard which others of their kin pass.
 func (a *analyzer) siblings() {
 	var order []kin
-	groups, homes := map[kin][]*pass.Flow{}, a.findHomes()
+	groups := map[kin][]*pass.Flow{}
 	for _, f := range a.Flows {
 		if f.Source.Tool != nil {
-			key := homes.kinOf(f)
+			key := a.homes.kinOf(f)
 			if groups[key] = append(groups[key], f); len(groups[key]) == 1 {
 				order = append(order, key)
 			}
@@ -171,10 +171,12 @@ func guarded(gates []gate) string {
 
 const shownSiblings = 3
 
-// exitOf returns where a flow's text leaves the first function that it passes in the file where siblings check, or else its tool.
+// exitOf returns where a flow's text leaves the first function that it passes in the module or package where siblings check, or else its tool.
 func (a *analyzer) exitOf(f *pass.Flow, file *link.Module) link.Ref {
 	stops, fn, at := a.Route(f).Stops, f.Source.Fn, f.Source.Ref
-	if i := slices.IndexFunc(stops, func(stop taint.Stop) bool { return stop.Fn.Module == file && stop.Fn.Instrs[stop.Exit].Op != ir.Return }); i >= 0 {
+	if i := slices.IndexFunc(stops, func(stop taint.Stop) bool {
+		return stop.Fn.Module.Name == file.Name && stop.Fn.Instrs[stop.Exit].Op != ir.Return
+	}); i >= 0 {
 		fn = stops[i].Fn
 	}
 	for _, stop := range stops {

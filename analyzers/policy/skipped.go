@@ -81,20 +81,27 @@ func (a *analyzer) registrations() {
 			writes[f.Source.Tool] = f
 		}
 	}
+	// Registrations at the top of neighbouring files count as one list.
+	listOf := func(tool *sources.Tool) *link.Func {
+		if fn := tool.Registered.Fn; fn.Parent != nil {
+			return fn
+		}
+		return a.homes.of(tool.Registered.Fn.Module).Funcs[0]
+	}
 	gated, flags := map[*link.Func][]finding.Step{}, map[*link.Func]string{}
 	var free []*sources.Tool
 	for _, tool := range a.Sources.Tools {
 		if writes[tool] == nil || !tool.Registered.Valid() {
 			continue
 		}
-		if flag, fn := flagAbove(tool.Registered), tool.Registered.Fn; flag != "" {
+		if flag, fn := flagAbove(tool.Registered), listOf(tool); flag != "" {
 			gated[fn], flags[fn] = append(gated[fn], finding.Step{Span: tool.Registered.Span(), Text: fmt.Sprintf("`%s` is registered only if it allows", tool.Title())}), flag
 		} else {
 			free = append(free, tool)
 		}
 	}
 	for _, tool := range free {
-		fn := tool.Registered.Fn
+		fn := listOf(tool)
 		if len(gated[fn]) > 0 && !slices.ContainsFunc(tool.Instrs, func(in ir.Instr) bool { return in.Op != ir.Const && vocabulary.Restriction.In(in.Name) }) {
 			a.replace(writes[tool], a.exitOf(writes[tool], tool.Module), finding.Finding{
 				Rule: "skipped-guard", Message: fmt.Sprintf("`%s` changes files, but is registered whatever `%s` says", tool.Title(), flags[fn]),

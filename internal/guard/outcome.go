@@ -52,6 +52,7 @@ func (q question) of(v ir.Value) question {
 }
 
 func (p *pass) given(q question) Facts {
+	q.v = p.root.At(q.v).Original().V
 	r := p.value(q.v)
 	in := r.Instr()
 	switch {

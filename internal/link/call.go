@@ -296,7 +296,7 @@ func (p *Program) ReceiverMatches(c *Call, expr string) bool {
 	if expr == "" {
 		return true
 	}
-	re, receiver, spelled := c.Fn.Module.Catalog.Regexp(expr), c.Receiver(), c.Arg(0).Span().Text()
+	catalog, receiver, spelled := c.Fn.Module.Catalog, c.Receiver(), c.Arg(0).Span().Text()
 	if c.Name() == "__call__" || !receiver.Valid() {
 		return false
 	}
@@ -304,14 +304,14 @@ func (p *Program) ReceiverMatches(c *Call, expr string) bool {
 	if open := strings.LastIndexAny(spelled, "(["); open >= 0 && strings.ContainsAny(spelled[len(spelled)-1:], ")]") {
 		spelled = spelled[:open]
 	}
-	if re.MatchString(strings.TrimSpace(model.Last(spelled))) {
+	if catalog.Finds(expr, strings.TrimSpace(model.Last(spelled))) {
 		return true
 	}
 	for o := range p.Objects(receiver) {
-		if o.Kind == Foreign && re.MatchString(model.Last(o.Name)) {
+		if o.Kind == Foreign && catalog.Finds(expr, model.Last(o.Name)) {
 			return true
 		}
-		if o.Kind == Instance && slices.ContainsFunc(o.Class.MRO, func(k *Class) bool { return re.MatchString(k.Name) }) {
+		if o.Kind == Instance && slices.ContainsFunc(o.Class.MRO, func(k *Class) bool { return catalog.Finds(expr, k.Name) }) {
 			return true
 		}
 	}

@@ -68,12 +68,13 @@ type Catalog struct {
 
 	matches  [2]map[string]*Match
 	regexps  map[string]*regexp.Regexp
+	found    map[[2]string]bool
 	operands map[string]Operand
 }
 
 // NewCatalog indexes the rows that apply to a language. Earlier rows win.
 func NewCatalog(language string, files []Rows) *Catalog {
-	c := &Catalog{matches: [2]map[string]*Match{{}, {}}, regexps: map[string]*regexp.Regexp{}, operands: map[string]Operand{}}
+	c := &Catalog{matches: [2]map[string]*Match{{}, {}}, regexps: map[string]*regexp.Regexp{}, found: map[[2]string]bool{}, operands: map[string]Operand{}}
 	for _, f := range files {
 		applies := func(own string) bool { return cmp.Or(own, f.Language, language) == language }
 		for i := range f.Entries {
@@ -178,12 +179,17 @@ func (c *Catalog) HasPackage(name string) bool {
 // HasProperty reports whether any row describes an attribute of this name.
 func (c *Catalog) HasProperty(name string) bool { return c.properties.Knows(name) }
 
-// Regexp compiles a validated row's expression, ignoring case.
-func (c *Catalog) Regexp(expr string) *regexp.Regexp {
-	if c.regexps[expr] == nil {
-		c.regexps[expr] = regexp.MustCompile("(?i)" + expr)
+// Finds reports whether a validated row's expression finds anything in a name, ignoring case.
+func (c *Catalog) Finds(expr, name string) bool {
+	found, seen := c.found[[2]string{expr, name}]
+	if !seen {
+		if c.regexps[expr] == nil {
+			c.regexps[expr] = regexp.MustCompile("(?i)" + expr)
+		}
+		found = c.regexps[expr].MatchString(name)
+		c.found[[2]string{expr, name}] = found
 	}
-	return c.regexps[expr]
+	return found
 }
 
 // Operand parses a validated row's operand.

@@ -40,7 +40,7 @@ func (g given) excludes(fn *link.Func) bool {
 
 // argument returns what a call gives for a parameter, or else the caller's own parameter that it hands on.
 func (s *Search) argument(e *link.Edge, param ir.Value) (g given, forwarded link.Ref) {
-	r := e.Passed(int(param))
+	r := e.Passed(int(param)).Original()
 	if fallback := e.Fn.Params[param].Default; fallback >= 0 && e.Omits(int(param)) {
 		r = link.Ref{Fn: e.Fn.Parent, V: fallback}
 	}
@@ -67,7 +67,7 @@ func (s *Search) argument(e *link.Edge, param ir.Value) (g given, forwarded link
 
 // parameterOf returns the parameter that a value is, or that a closure has captured.
 func (s *Search) parameterOf(r link.Ref) link.Ref {
-	if r.Valid() && r.Instr().Op == ir.Cell {
+	if r = r.Original(); r.Valid() && r.Instr().Op == ir.Cell {
 		if defs := s.Variable(r).Defs; len(defs) == 1 {
 			r = defs[0].Arg(0)
 		}
@@ -186,6 +186,7 @@ func (s *Search) courseOf(param link.Ref, g given) course {
 
 // fold computes a value from those that are known.
 func fold(r link.Ref, values map[ir.Value]given, depth int) given {
+	r = r.Original()
 	in := r.Instr()
 	if g, known := values[r.V]; known {
 		return g
@@ -241,6 +242,6 @@ func (s *Search) steers(param link.Ref) bool {
 func isTested(r link.Ref, depth int) bool {
 	return slices.ContainsFunc(r.Fn.Uses(r.V), func(v ir.Value) bool {
 		user := r.At(v)
-		return user.Instr().Op == ir.If || depth > 0 && (user.Instr().Op == ir.Phi || folds(user)) && isTested(user, depth-1)
+		return user.Instr().Op == ir.If || depth > 0 && (user.Instr().Op == ir.Phi || folds(user) || user.Original() == r) && isTested(user, depth-1)
 	})
 }

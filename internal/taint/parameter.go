@@ -206,7 +206,7 @@ func (s *Search) decoratorChecks(n *node) (facts guard.Facts) {
 	}
 	for _, e := range s.wrappersOf(n.Fn) {
 		for arg := range e.Arguments(int(n.V)) {
-			if f := s.Guards.At(e.Site.At(arg.V), s.push(arg.From, n.path).selectors(), n.state.Grammar.Family(), e.Site.V); !f.Unreachable() {
+			if f := s.Guards.At(e.Site.At(arg.V).Original(), s.push(arg.From, n.path).selectors(), n.state.Grammar.Family(), e.Site.V); !f.Unreachable() {
 				facts = facts.And(f.Settled())
 			}
 		}
