@@ -30,6 +30,9 @@ func (l *lowerer) typeOf(e ast.Expr) *ir.Type {
 		if id, ok := e.Elt.(*ast.Ident); ok && (id.Name == "byte" || id.Name == "rune") {
 			return textual
 		}
+		if l.typeOf(e.Elt) == closed {
+			return closed // a vector
+		}
 		return elements(e.Elt)
 	case *ast.Ellipsis:
 		return elements(e.Elt)

@@ -118,7 +118,7 @@ func (a *Analyzer) commandDenylist(f *pass.Flow) *guard.Note {
 		refusesOperator := slices.ContainsFunc(note.Entries, func(entry constant.Text) bool {
 			return sinks.Without(entry.Value)&sinks.Operators != 0 || note.Pattern && a.Guards.Removed(entry.Value)&sinks.Operators != 0
 		})
-		if (refusesOperator && f.Open&sinks.Operators != 0 || isDenylist(note, vocabulary.HarmfulCommand)) && (best == nil || precedes(note, best)) {
+		if (refusesOperator && f.Open&sinks.Operators != 0 || isDenylist(note, vocabulary.HarmfulCommand)) && (best == nil || precedes(note, best)) && !a.isOptional(f, note) {
 			best = note
 		}
 	}

@@ -24,7 +24,7 @@ var capabilityPhrases = map[string]string{
 
 // unconfined claims a program or command that the model writes whole, if its process can do harm.
 func (a *Analyzer) unconfined(f *pass.Flow) {
-	if f.IsWeak() || f.Marks&guard.Approved != 0 || asksFirst(f.Source.Tool) {
+	if f.IsWeak() || f.Marks&guard.Approved != 0 || asksFirst(f.Source.Tool) || a.isWrappedToAsk(f.Source.Fn) {
 		return
 	}
 	verdict := a.confinement(f)
@@ -74,13 +74,36 @@ func asksFirst(tool *sources.Tool) bool {
 		if !r.Valid() || r.Instr().Op != ir.Call {
 			return r.Valid() && vocabulary.AsksFirst.In(r.Instr().Name)
 		}
-		for i, key := range r.Fn.Keys(r.V) {
-			if value := r.Arg(i + 1).Instr().Name; vocabulary.AsksFirst.In(key) && value != "false" && !strings.HasPrefix(value, "never") {
-				return true
+		return needsApproval(r) || vocabulary.AsksFirst.In(r.Call().Name())
+	})
+}
+
+func needsApproval(call link.Ref) bool {
+	for i, key := range call.Fn.Keys(call.V) {
+		if value := call.Arg(i + 1).Instr().Name; vocabulary.AsksFirst.In(key) && value != "false" && !strings.HasPrefix(value, "never") {
+			return true
+		}
+	}
+	return false
+}
+
+// isWrappedToAsk reports whether every call in a function's file that is handed it, or its callable object, asks for approval.
+func (a *Analyzer) isWrappedToAsk(fn *link.Func) (is bool) {
+	for _, other := range fn.Module.Funcs {
+		for c := range other.Calls() {
+			if c.Instr().Op == ir.Call && slices.ContainsFunc(c.Instr().Args[1:], func(arg ir.Value) bool {
+				for o := range a.Objects(c.At(arg)) {
+					return o.Fn == fn || o.Kind == link.Instance && o.Class.Method("__call__") == fn
+				}
+				return false
+			}) {
+				if is = needsApproval(c.Ref); !is {
+					return false
+				}
 			}
 		}
-		return vocabulary.AsksFirst.In(r.Call().Name())
-	})
+	}
+	return is
 }
 
 // A launch is a sink, and the words before the model's text there.

@@ -4,12 +4,14 @@ package flow
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/agentlint/agentlint/analyzers/pass"
 	"github.com/agentlint/agentlint/internal/finding"
 	"github.com/agentlint/agentlint/internal/guard"
 	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/internal/project"
+	"github.com/agentlint/agentlint/internal/taint"
 	"github.com/agentlint/agentlint/sinks"
 	"github.com/agentlint/agentlint/sources"
 )
@@ -37,7 +39,7 @@ func (a *Analyzer) Run() {
 			a.Try(f.Sink.Span(), func() { a.judge(f) })
 		}
 	}
-	for _, part := range []func(){a.chooseAmongLayers, a.preferWhole, a.foldFans, a.loneAllowlists, a.loneVisitors} {
+	for _, part := range []func(){a.chooseAmongLayers, a.preferWhole, func() { a.foldFans("path-traversal") }, func() { a.foldFans("request-forgery") }, a.loneAllowlists, a.loneVisitors} {
 		a.Try(project.Span{}, part)
 	}
 }
@@ -87,6 +89,14 @@ func (a *Analyzer) plain(f *pass.Flow, found finding.Finding) {
 		found.Related = append(found.Related, finding.Step{Span: note.Test.Span(), Text: "this check could not be read"})
 	}
 	a.Claim(f, f.Sink.Ref, found)
+}
+
+// isOptional reports whether a flow's text also gets past a test's function to the same place with no check at all. The test then only sorts texts.
+func (a *Analyzer) isOptional(f *pass.Flow, test *guard.Note) bool {
+	return slices.ContainsFunc(a.FlowsTo(f.Sink), func(other *pass.Flow) bool {
+		return other.Source == f.Source && other.Open != 0 && other.Marks == 0 && len(a.Guards.Notes(other.Facts)) == 0 && a.Route(other).Origin() == a.Route(f).Origin() &&
+			slices.ContainsFunc(a.Route(other).Stops, func(stop taint.Stop) bool { return stop.Fn == test.Test.Fn })
+	})
 }
 
 func subject(f *pass.Flow) string {

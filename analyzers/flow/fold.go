@@ -7,6 +7,7 @@ import (
 	"github.com/agentlint/agentlint/internal/finding"
 	"github.com/agentlint/agentlint/internal/ir"
 	"github.com/agentlint/agentlint/internal/link"
+	"github.com/agentlint/agentlint/internal/taint"
 	"github.com/agentlint/agentlint/sinks"
 	"github.com/agentlint/agentlint/sources"
 )
@@ -55,49 +56,47 @@ func (a *Analyzer) preferWhole() {
 	}
 }
 
-// A folder that the model names once, and that a whole application then works in, is one hole, not one for each file opened there.
-const (
-	farStops = 16 // values between source and sink
-	fanSinks = 3
-)
+// farCalls is how many functions lie between a source and a distant sink.
+const farCalls = 4
 
-// foldFans reports a source that reaches many distant file operations at the nearest of them.
-func (a *Analyzer) foldFans() {
-	var order []*link.Func
-	fans := map[*link.Func][]*sinks.Sink{}
+// foldFans reports the distant sinks that one text reaches at the nearest sink of their kind. A
+// folder that the model names once, and that a whole application then works in, is one hole.
+func (a *Analyzer) foldFans(rule string) {
+	var order []taint.Text
+	fans := map[taint.Text][]*sinks.Sink{}
 	distance := map[*sinks.Sink]int{}
 	for _, sink := range a.Sinks {
 		at := slices.IndexFunc(a.FlowsTo(sink), func(f *pass.Flow) bool {
-			return slices.ContainsFunc(f.Standing(), func(c *pass.Claim) bool { return c.Rule == "path-traversal" })
+			return slices.ContainsFunc(f.Standing(), func(c *pass.Claim) bool { return c.Rule == rule && c.Confidence > finding.Low })
 		})
 		if at < 0 {
 			continue
 		}
-		nearest := a.FlowsTo(sink)[at]
-		if distance[sink] = len(a.Route(nearest).Stops); distance[sink] > farStops {
-			if fans[nearest.Source.Fn] = append(fans[nearest.Source.Fn], sink); len(fans[nearest.Source.Fn]) == 1 {
-				order = append(order, nearest.Source.Fn)
-			}
+		route := a.Route(a.FlowsTo(sink)[at])
+		key := route.Origin()
+		if distance[sink], fans[key] = route.Calls(), append(fans[key], sink); len(fans[key]) == 1 {
+			order = append(order, key)
 		}
 	}
-	for _, fn := range order {
-		if fan := fans[fn]; len(fan) > fanSinks {
-			slices.SortStableFunc(fan, func(x, y *sinks.Sink) int { return distance[x] - distance[y] })
-			a.fold(fan)
+	for _, key := range order {
+		fan := fans[key]
+		slices.SortStableFunc(fan, func(x, y *sinks.Sink) int { return distance[x] - distance[y] })
+		if far := slices.DeleteFunc(fan[1:], func(sink *sinks.Sink) bool { return distance[sink] < farCalls }); len(far) > 0 {
+			a.fold(rule, fan[0], far)
 		}
 	}
 }
 
-func (a *Analyzer) fold(fan []*sinks.Sink) {
+func (a *Analyzer) fold(rule string, nearest *sinks.Sink, far []*sinks.Sink) {
 	var others []finding.Step
-	for _, sink := range fan[1:] {
+	for _, sink := range far {
 		others = append(others, finding.Step{Span: sink.Span(), Text: "the same text reaches " + sink.Name})
 	}
-	for _, sink := range fan {
+	for _, sink := range append([]*sinks.Sink{nearest}, far...) {
 		for _, f := range a.FlowsTo(sink) {
 			for _, c := range f.Claims {
-				if c.Rule == "path-traversal" {
-					c.Span, c.Function, c.Related, c.Folded = fan[0].Span(), fan[0].Fn.Name, others, sink != fan[0]
+				if c.Rule == rule {
+					c.Span, c.Function, c.Related, c.Folded = nearest.Span(), nearest.Fn.Name, append(c.Related, others...), sink != nearest
 				}
 			}
 		}

@@ -20,7 +20,7 @@ func (a *Analyzer) path(f *pass.Flow) {
 		return 1 + 2*int(n.Form)
 	}
 	for _, note := range a.Guards.Notes(f.Facts, guard.Containment, guard.Dots) {
-		if best == nil || strength(note) > strength(best) {
+		if (best == nil || strength(note) > strength(best)) && !a.isOptional(f, note) {
 			best = note
 		}
 	}

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"path"
+	"strings"
 
 	"github.com/agentlint/agentlint/analyzers/pass"
 	"github.com/agentlint/agentlint/internal/ir"
@@ -65,6 +66,7 @@ func (h homes) kinOf(f *pass.Flow) kin {
 		k.class = tool.Class
 	case tool.Module.File.Language == project.Python && len(tool.Class.MRO) > 1:
 		k.class = tool.Class.MRO[1]
+		k.place, _, _ = strings.Cut(path.Dir(tool.Module.File.Path), "/") // an example is no sibling of the library's tools
 	default:
 		k.place = path.Dir(tool.Module.File.Path)
 	}

@@ -118,8 +118,13 @@ func (a *analyzer) matters(c guard.Check) bool {
 
 // restricts reports whether a check is about harm, and not only about whether the input is well formed.
 func (a *analyzer) restricts(c check) bool {
-	if c.Facts.Marks&(guard.Approved|guard.Resolved) != 0 || c.contains() || c.asks() {
+	switch {
+	case vocabulary.Existence.In(c.name()):
+		return false
+	case c.Facts.Marks&(guard.Approved|guard.Resolved) != 0 || c.contains() || c.asks():
 		return true
+	case c.name() != "" && isTransform(c.Call()) && !a.Guards.MayRefuse(c.Call()):
+		return false
 	}
 	for _, note := range a.Guards.Notes(c.Facts, guard.OneOf, guard.Allowlist, guard.Denylist) {
 		if note.Kind == guard.OneOf && c.Facts.Cleared != 0 && vocabulary.Validator.In(c.name()) || vocabulary.Allows.In(note.List) || vocabulary.Denies.In(note.List) {
@@ -130,11 +135,10 @@ func (a *analyzer) restricts(c check) bool {
 		return vocabulary.Protection.In(c.name()) || vocabulary.Validator.In(c.name())
 	}
 	// Nothing could be read from it, so it must at least act like a guard.
-	return (vocabulary.Protection.In(c.name()) || vocabulary.Validator.In(c.name()) && vocabulary.Target.In(c.name())) &&
-		!vocabulary.Existence.In(c.name()) && !isTransform(c.Call()) && compares(c.Call(), limit.Guesses)
+	return (vocabulary.Protection.In(c.name()) || vocabulary.Validator.In(c.name()) && vocabulary.Target.In(c.name())) && compares(c.Call(), limit.Guesses)
 }
 
-// isTransform reports whether a call's result is used as data, and the callee never refuses.
+// isTransform reports whether a call's result is used as data, not as a verdict.
 func isTransform(c *link.Call) bool {
 	var isData func(r link.Ref, depth int) bool
 	isData = func(r link.Ref, depth int) bool {
@@ -144,7 +148,7 @@ func isTransform(c *link.Call) bool {
 			return op == ir.If || (op == ir.Compute || op == ir.Extract || op == ir.Load) && !isData(r.At(v), depth-1)
 		})
 	}
-	return len(c.Edges) > 0 && isData(c.Ref, limit.Depth) && !guard.Raises(c) && !givesVerdict(c.Edges[0].Fn)
+	return len(c.Edges) > 0 && isData(c.Ref, limit.Depth) && !givesVerdict(c.Edges[0].Fn)
 }
 
 func givesVerdict(fn *link.Func) bool {

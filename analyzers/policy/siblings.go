@@ -9,6 +9,7 @@ import (
 	"github.com/agentlint/agentlint/internal/finding"
 	"github.com/agentlint/agentlint/internal/guard"
 	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/internal/taint"
 	"github.com/agentlint/agentlint/internal/vocabulary"
@@ -50,6 +51,9 @@ type gate struct {
 
 // gates returns the guards against a flow's kind of harm that it passes. Approvals are left out: tools differ in those on purpose.
 func (a *analyzer) gates(f *pass.Flow) (gates []gate) {
+	if a.Route(f).Calls() > limit.Depth {
+		return nil // what lies so far from a tool is not its own check
+	}
 	for _, c := range a.checksOf(f) {
 		name := c.name()
 		for _, note := range a.Guards.Notes(c.Facts) {

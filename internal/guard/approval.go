@@ -15,7 +15,7 @@ func (a *Analyzer) approvalsOf(fn *link.Func) []ir.Value {
 	calls, seen := a.approvals[fn]
 	if !seen {
 		for c := range fn.Calls() {
-			if c.Instr().Op == ir.Call && Asks(c, 2) && (isHeeded(c.Ref, limit.Depth) || Raises(c)) {
+			if c.Instr().Op == ir.Call && Asks(c, 2) && (isHeeded(c.Ref, limit.Depth) || slices.ContainsFunc(c.Edges, raises)) {
 				calls = append(calls, c.V)
 			}
 		}
@@ -48,9 +48,6 @@ func Asks(c *link.Call, depth int) bool {
 	}
 	return false
 }
-
-// Raises reports whether a callee has a raise of its own that it does not catch.
-func Raises(c *link.Call) bool { return slices.ContainsFunc(c.Edges, raises) }
 
 func raises(e link.Edge) bool {
 	return e.Fn != nil && slices.ContainsFunc(e.Fn.Blocks, func(b ir.Block) bool {

@@ -168,7 +168,7 @@ func (p *pass) reaches(start int32, point ir.Value, barrier int32, permitted fun
 func (p *pass) dropped(check link.Ref, point ir.Value) string {
 	block := check.Instr().Block
 	c, effect := check.Call(), p.effectOf(check.V)
-	if effect.Cleared != 0 || effect.Marks != 0 || c != nil && (len(c.Edges) == 0 && c.Row == nil || Raises(c) || givesNothing(c)) {
+	if effect.Cleared != 0 || effect.Marks != 0 || c != nil && (len(c.Edges) == 0 && c.Row == nil || slices.ContainsFunc(c.Edges, raises) || givesNothing(c)) {
 		preds := p.fn.Blocks[block].Preds
 		if effect.says() && len(preds) == 1 && p.fn.Terminator(preds[0]).Op == ir.Try && p.reaches(p.fn.Blocks[preds[0]].Succs[1], point, block, nil) &&
 			!p.before(point).says() && len(p.fn.Uses(check.V)) == 0 {

@@ -95,7 +95,9 @@ func (p *pass) isText(v ir.Value, depth int) bool {
 		return false
 	case p.relationOf(v) == itself, in.Op == ir.Compute && (in.Name == "/" || in.Name == ir.Slice):
 		return true
-	case in.Op == ir.Phi:
+	case in.Op == ir.Make && in.Name == ir.Tuple && slices.ContainsFunc(in.Args, func(arg ir.Value) bool { return p.fn.Is(arg, ir.Bool) || p.fn.Is(arg, ir.Nil) }):
+		return false
+	case in.Op == ir.Phi, in.Op == ir.Make && in.Name == ir.Tuple:
 		return depth > 0 && slices.ContainsFunc(in.Args, func(arg ir.Value) bool { return p.isText(arg, depth-1) })
 	case in.Op == ir.Concat, r.Op() == model.Format, r.Op() == model.Printf:
 		return !constant.IsProse(r)

@@ -174,7 +174,7 @@ func (p *pass) relationOf(v ir.Value) relation {
 	return p.relation[v]
 }
 
-func (p *pass) derives(r link.Ref) bool { return r.Valid() && p.relationOf(r.V) != unrelated }
+func (p *pass) derives(r link.Ref) bool { return r.Fn == p.fn && p.relationOf(r.V) != unrelated }
 
 // derive finds the values that are the subject or come from it. It reports whether any may be tested.
 func (p *pass) derive() bool {

@@ -186,7 +186,7 @@ func (p *pass) liftOp(c *link.Call, f Facts) Facts {
 	case model.PathClean, model.PathResolve, model.PathRelative, model.PathParts:
 		return p.lift(c.Operand(0), "", f)
 	case model.PathBase:
-		if p.family == sinks.Shell {
+		if p.family == sinks.Shell && c.Row.Value != model.Extension {
 			return p.lift(c.Operand(0), "", p.firstWord(f))
 		}
 	case model.URLHost:

@@ -75,6 +75,8 @@ func (p *pass) given(q question) Facts {
 		}
 	case p.excludes(r, q.outcome):
 		return impossible
+	case in.Op == ir.Make && len(in.Args) == 0 && q.outcome.kind == truthy:
+		return p.filled(r.Ref).And(p.test(q))
 	case r.Call() != nil && r.Call().Name() == "bool" && len(in.Args) == 2:
 		return p.given(q.of(in.Args[1]))
 	}
@@ -82,6 +84,21 @@ func (p *pass) given(q question) Facts {
 		return p.given(question{v: base.V, outcome: q.outcome, selector: selector}).And(p.test(q))
 	}
 	return p.test(q)
+}
+
+// filled returns what a collection that started empty shows by having an element: the facts where one was added.
+func (p *pass) filled(collection link.Ref) Facts {
+	facts, added := impossible, false
+	p.steps++ // the answer depends on the ways that have been solved so far
+	for _, w := range p.fn.Writes() {
+		if w.Root == collection.V {
+			facts, added = p.or(facts, p.before(w.V)), true
+		}
+	}
+	if !added || len(collection.Handovers()) > 0 {
+		return Facts{}
+	}
+	return facts
 }
 
 func isVerdict(r link.Ref) bool {
@@ -144,7 +161,7 @@ func (p *pass) symbol(v constant.Value) (text string, kind ir.ConstKind, ok bool
 	if in.Op == ir.Const {
 		return in.Name, min(in.Aux, ir.Nil), true
 	}
-	if in.Op == ir.Load && link.IsAttribute(in) && token.IsExported(in.Name) && p.relationOf(v.V) == unrelated {
+	if in.Op == ir.Load && link.IsAttribute(in) && token.IsExported(in.Name) && !p.derives(v.Ref) {
 		for o := range p.Objects(v.Arg(0)) {
 			if o.Kind == link.Type || o.Kind == link.Outside {
 				return "." + in.Name, ir.Number, true

@@ -162,7 +162,7 @@ func (p *pass) returned(c *link.Call) Facts {
 		facts = p.lift(c.Operand(0), "", harmless)
 	case op == model.PathUnder && p.family == sinks.Path:
 		facts = p.contains(c.Ref, c.Operand(0), c.Operand(1), true)
-	case p.isHanded(c) && p.mayRefuse(c, limit.Guesses):
+	case p.isHanded(c) && p.MayRefuse(c):
 		facts = p.outcomeOf(c, question{outcome: outcome{kind: returns}})
 	}
 	if facts.Marks&Listed == 0 && slices.Contains(p.approvalsOf(p.fn), c.V) {
@@ -174,7 +174,9 @@ func (p *pass) returned(c *link.Call) Facts {
 	return facts
 }
 
-// mayRefuse reports whether a callee can prove something by returning: it can raise, exit or ask.
+// MayRefuse reports whether a callee can prove something by returning: it can raise, exit or ask.
+func (a *Analyzer) MayRefuse(c *link.Call) bool { return a.mayRefuse(c, limit.Guesses) }
+
 func (a *Analyzer) mayRefuse(c *link.Call, depth int) bool {
 	return depth > 0 && slices.ContainsFunc(c.Edges, func(e link.Edge) bool {
 		key := reading{e.Fn, "", depth}

@@ -49,7 +49,7 @@ const (
 	URLJoin      Op = "url-join"      // base, part...: the parts go into the path
 	PathClean    Op = "path-clean"    // path
 	PathResolve  Op = "path-resolve"  // path: links too
-	PathBase     Op = "path-base"     // path
+	PathBase     Op = "path-base"     // path; the value "extension" keeps only that
 	PathParents  Op = "path-parents"  // path
 	PathParts    Op = "path-parts"    // path
 	PathRelative Op = "path-relative" // path, root: may start with ..
@@ -107,6 +107,9 @@ const (
 	Stdin       Op = "stdin" // process: a writer to its standard input
 	Feed        Op = "feed"  // process, text: sends the text to its standard input
 )
+
+// Extension is the value of a PathBase row whose result is only the end of the name.
+const Extension = "extension"
 
 var ops = []Op{
 	None, Same, Text, Stream, TrimLeft, Part, Replace, Split, ShellSplit, Join, Concat, Format, Printf, Get, GetAttr, Element, Items, Keys, Values,

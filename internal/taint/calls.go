@@ -188,7 +188,7 @@ func (s *Search) construct(n *node, e *link.Edge) {
 // enter asks a callee, and waits for its answers.
 func (s *Search) enter(n *node, e *link.Edge, result int, changed ir.Value) {
 	self, possible := s.receiverClass(n, e, e.Fn.Class)
-	if !possible {
+	if !possible || changed < 0 && result < len(e.Fn.Results) && e.Fn.Results[result].IsClosed() {
 		return
 	}
 	st, wanted := *n.state, n.path
@@ -204,7 +204,8 @@ func (s *Search) enter(n *node, e *link.Edge, result int, changed ir.Value) {
 		key.setting = s.settingOf(e, n.scope)
 	}
 	sum := s.summaries[key]
-	if sum == nil && (wanted != nil || st.jumps > 0) {
+	// A position in a returned tuple is one of several results, not a part of a record.
+	if isResult := wanted == nil || wanted.rest == nil && ir.Position(wanted.head()) >= 0; sum == nil && (!isResult || st.jumps > 0) {
 		if s.entries[e.Fn]++; s.entries[e.Fn] > limit.Summaries {
 			s.skim(n, e, changed)
 			return

@@ -2,6 +2,7 @@ package taint
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/agentlint/agentlint/internal/constant"
 	"github.com/agentlint/agentlint/internal/ir"
@@ -75,16 +76,34 @@ func (s *Search) load(n *node, base link.Ref, selector string) {
 	switch {
 	case n.path.head() == content && selector == "name": // of a temporary file
 		m.path = n.path
+	case n.path == nil && m.position != "" && selector == ir.Each:
+		m.path = s.push(m.position, nil)
+	case n.path == nil && selector == ir.Each && m.Grammar == sinks.Argv && strings.Count(m.Prefix, constant.EndOfWord) == 1 && isTail(base):
+		m.V, m.path, m.isNot, m.Prefix = base.Arg(0).V, nil, 0, ""
+		m.Context = m.Listed(constant.EndOfWord) // the program has been put back before its arguments
 	case n.path == nil && m.Mapped && selector == ir.Each:
 		m = m.with(nil).in(m.Listed(separatorOf(m.Grammar)))
 		m.isNot = 0
 	case n.path == nil && !slices.ContainsFunc(n.Fn.Writes(), func(w link.Write) bool { return w.Target == n.V }):
 		m.read = n.V
 	}
+	m.position = ""
 	m.follow()
 	if c := n.Call(); c != nil {
 		s.step(n, c.Operand(2).V).follow() // the default
 	}
+}
+
+// isTail recognises words[1:] in a function that also starts a list with words[0].
+func isTail(r link.Ref) bool {
+	if in := r.Instr(); in.Op != ir.Compute || in.Name != ir.Slice || r.Arg(1).Instr().Name != "1" {
+		return false
+	}
+	return slices.ContainsFunc(r.Fn.Uses(r.Arg(0).V), func(first ir.Value) bool {
+		return r.Fn.Instrs[first].Op == ir.Load && r.Fn.Instrs[first].Name == "0" && slices.ContainsFunc(r.Fn.Uses(first), func(list ir.Value) bool {
+			return r.Fn.Instrs[list].Op == ir.Make && len(r.Fn.Instrs[list].Args) == 1
+		})
+	})
 }
 
 // isValidatedNumber reports whether a field holds no text, in a class whose library enforces its annotations.

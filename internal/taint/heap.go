@@ -54,6 +54,9 @@ func (s *Search) overwritten(n *node) bool {
 
 // write follows a written value, if its place overlaps the part that matters.
 func (m move) write(w *link.Write, place []string, wanted *path) {
+	if ir.Position(wanted.head()) >= 0 && wanted.rest == nil && m.KeepsText() && !m.Sound && isOnlyWrite(w) {
+		m.position = wanted.head()
+	}
 	for ; len(place) > 0 && wanted != nil; place, wanted = place[1:], wanted.rest {
 		if !wanted.overlaps(place[0]) {
 			return
@@ -80,6 +83,16 @@ func (m move) write(w *link.Write, place []string, wanted *path) {
 	default:
 		m.follow()
 	}
+}
+
+// isOnlyWrite reports whether a list starts empty, and gets one element from each turn of a loop.
+func isOnlyWrite(w *link.Write) bool {
+	list, flow := w.At(w.Root).Instr(), w.Fn.Flow()
+	if list.Op != ir.Make || len(list.Args) > 0 || w.Kind != link.Add || slices.ContainsFunc(w.Fn.Writes(), func(other link.Write) bool { return other.Root == w.Root && other.V != w.V }) {
+		return false
+	}
+	block := w.Instr().Block
+	return block > 0 && flow.Idom[block] >= 0 && w.Fn.Terminator(flow.Idom[block]).Op == ir.If && w.At(w.Fn.Terminator(flow.Idom[block]).Args[0]).Instr().Name == ir.More
 }
 
 // isUndecoded reports whether a decoder is told to leave a field alone.

@@ -145,7 +145,7 @@ func (m move) in(c sinks.Context) move {
 
 // leaving moves to a value that leaves its own function at an instruction.
 func (m move) leaving(r link.Ref, at ir.Value) move {
-	m.Ref, m.use, m.exit, m.read, m.needs = r, at, at, at, nil
+	m.Ref, m.use, m.exit, m.read, m.needs, m.position = r, at, at, at, nil, ""
 	return m
 }
 

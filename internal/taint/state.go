@@ -23,6 +23,7 @@ type State struct {
 	unquoted bool         // the text is trimmed, or parsed again, after it is quoted
 	jumps    uint8        // the fields and variables on the way that other code can change
 	escaped  sinks.Hazard // characters that get a backslash, which holds only if backslashes do too
+	position string       // of the element that a loop has copied from one list to another
 	isNot    form         // what the part that matters is not, by the type tests that it passes
 	needs    *need
 }

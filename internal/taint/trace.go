@@ -8,6 +8,7 @@ import (
 	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/internal/project"
 	"github.com/agentlint/agentlint/sinks"
+	"github.com/agentlint/agentlint/sources"
 )
 
 // A visit is a node in a walk, which has or has not yet passed a wanted place.
@@ -164,3 +165,23 @@ func (r *Route) Doubt() int {
 	}
 	return doubt
 }
+
+// Calls counts the functions, other than the source's, that a route passes.
+func (r *Route) Calls() int {
+	var passed []*link.Func
+	for _, stop := range r.Stops {
+		if !slices.Contains(passed, stop.Fn) {
+			passed = append(passed, stop.Fn)
+		}
+	}
+	return len(passed) - 1
+}
+
+// A Text is one part of a source, such as one of a tool's arguments.
+type Text struct {
+	source *sources.Source
+	part   string
+}
+
+// Origin returns the text that a route starts from.
+func (r *Route) Origin() Text { return Text{r.Hit.Source, r.Hit.node.path.head()} }
