@@ -217,21 +217,14 @@ func input(e *constant.Evaluator, process, at, text link.Ref) *Sink {
 				lines = constant.Cross(lines, e.Words(c.At(arg.V), c.V))
 			}
 		}
-		var found *Sink
-		scripted := map[string]bool{} // the programs that some way gives a script, whose input is then data
 		for _, line := range lines {
 			for _, filled := range e.Fill(line, nil) {
 				words, _ := splitWords(strings.ReplaceAll(filled, " ", constant.EndOfWord))
-				if l := readLaunch(words); !l.Script {
-					scripted[l.Executable] = scripted[l.Executable] || slices.ContainsFunc(words, isInline)
-				} else if found == nil {
+				if l := readLaunch(words); l.Script {
 					in := Context{Grammar: l.Interpreter(), Outer: filled, Remote: row.Remote || l.remote}
-					found = &Sink{at, "the input of " + l.Title(), c, row, []Operand{{link.Argument{V: text.V}, in, ir.NoValue}}}
+					return &Sink{at, "the input of " + l.Title(), c, row, []Operand{{link.Argument{V: text.V}, in, ir.NoValue}}}
 				}
 			}
-		}
-		if found != nil && !scripted[strings.TrimPrefix(found.Name, "the input of ")] {
-			return found
 		}
 	}
 	return nil

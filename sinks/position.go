@@ -137,6 +137,13 @@ func (r *Reader) Reduce(c Context) Context {
 		c.Prefix = "_ + " + p.Quote
 	case c.Grammar == Shell && p.Word != nil && p.Word.Grammar == Argv && p.Wrapper == "" && (p.Program == nil || len(c.Prefix) > limit.Members) && !p.Word.Whole && p.Executable != constant.Unknown && p.Executable != "":
 		c.Prefix = "_ " + p.Quote
+	case c.Grammar == Argv:
+		// Only the start of a word says whether it is an option, and which.
+		if _, word := splitWords(c.Prefix); len(word) > wordStart {
+			c.Prefix = strings.ToValidUTF8(c.Prefix[:len(c.Prefix)-len(word)+wordStart], "") + constant.Unknown
+		}
 	}
 	return c
 }
+
+const wordStart = 64 // bytes

@@ -50,6 +50,8 @@ const (
 	Needs = 4
 	// Prefix is how much of a template's text is kept to place a hole in it.
 	Prefix = 4096
+	// Lap is how many steps long a cycle that builds text may be, and still be recognised.
+	Lap = 64
 	// QueriesPerValue bounds the states in which one value is followed.
 	QueriesPerValue = 400
 	// QueriesPerFunc bounds those in one function.

@@ -172,7 +172,7 @@ func (m move) follow() {
 		if m.followScript(); !m.worthwhile() {
 			return
 		}
-		if m.path == nil {
+		if m.Context = m.widened(); m.path == nil {
 			m.isNot |= s.ruledOut(m.Ref, m.use)
 		}
 	}

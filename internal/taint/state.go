@@ -65,6 +65,22 @@ func (m move) behind(c sinks.Context) move {
 	return m.in(c)
 }
 
+// widened stops the text before the hole from growing for ever, in a loop or a
+// recursion that adds to it. The second lap adds nothing to what the first did.
+func (m move) widened() sinks.Context {
+	var last *node
+	for at, steps := m.parent, 0; m.KeepsText() && at.state.Prefix != "" && steps < 2*limit.Lap && len(at.from) > 0; at, steps = at.from[0], steps+1 {
+		switch {
+		case at.Ref != m.Ref || at.state.Grammar != m.Grammar:
+		case last == nil && len(at.state.Prefix) < len(m.Prefix):
+			last = at
+		case last != nil && len(at.state.Prefix) < len(last.state.Prefix):
+			return last.state.Context
+		}
+	}
+	return m.Context
+}
+
 // A path lists the selectors that lead from a value to the part that matters. Paths are interned; nil is empty.
 type path struct {
 	list []string
