@@ -264,7 +264,7 @@ func (l *lowerer) typeSpec(spec *ast.TypeSpec) {
 	case *ast.InterfaceType:
 		each(t.Methods, func(id *ast.Ident, field *ast.Field) {
 			if signature, ok := field.Type.(*ast.FuncType); ok && id != nil {
-				class.Interface = append(class.Interface, ir.Method{Name: id.Name, Params: signature.Params.NumFields()})
+				class.Interface = append(class.Interface, ir.Method{Name: id.Name, Params: signature.Params.NumFields(), Results: signature.Results.NumFields()})
 			} else {
 				class.Embeds = append(class.Embeds, l.typeOf(field.Type))
 			}

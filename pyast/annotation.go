@@ -80,7 +80,7 @@ func (p *typeParser) term() *ir.Type {
 	t := &ir.Type{Name: p.name()}
 	last := t.Name[strings.LastIndexByte(t.Name, '.')+1:]
 	switch last {
-	case "int", "float", "bool", "None", "complex", "Literal", "PositiveInt", "NonNegativeInt", "StrictInt":
+	case "int", "float", "bool", "None", "complex", "Literal", "PositiveInt", "NonNegativeInt", "StrictInt", "UUID", "UUID4", "Decimal", "datetime", "date", "timedelta":
 		t.Name = ir.Closed
 	}
 	if !p.eat('[') {

@@ -23,6 +23,11 @@ func argumentObject(tool *Tool) string {
 			annotatedDict.Match(tool.Module.File.Text[int(tool.Instrs[1].Span.Start)+len(tool.Params[1].Name):]) {
 			return tool.Params[1].Name
 		}
+		for i, param := range tool.Params {
+			if param.Name == "arguments" && annotatedObject.Match(tool.Module.File.Text[int(tool.Instrs[i].Span.Start)+len(param.Name):]) && !tool.Row.Typed {
+				return param.Name
+			}
+		}
 		return ""
 	}
 	for i, param := range tool.Params {
@@ -35,6 +40,8 @@ func argumentObject(tool *Tool) string {
 }
 
 var annotatedDict = regexp.MustCompile(`^: (Union\[str, |str \| )?([dD]ict|Mapping)\b`)
+
+var annotatedObject = regexp.MustCompile(`^: ([dD]ict|Mapping|\w*(Arg|Json|JSON)\w*)\b`)
 
 var jsonObject = regexp.MustCompile(`^ (map\[string\](any|interface\{\})|json\.RawMessage)`)
 

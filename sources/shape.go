@@ -2,6 +2,7 @@ package sources
 
 import (
 	"go/token"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,6 +26,11 @@ func (s *Set) findByShape() {
 			s.addRunMethods(c, byShape)
 		}
 	}
+	for _, m := range s.e.Modules {
+		if run := pluginOf(m); run != nil {
+			s.addTool(run, byShape, link.Ref{})
+		}
+	}
 	for _, fn := range s.e.Funcs {
 		for v := range fn.Instrs {
 			if op := fn.Instrs[v].Op; op == ir.Call || op == ir.Make {
@@ -34,6 +40,25 @@ func (s *Set) findByShape() {
 			}
 		}
 	}
+}
+
+// pluginOf returns the function of a Python module that is one tool: it lies among tools, and has a schema beside the thing to run.
+func pluginOf(m *link.Module) (run *link.Func) {
+	if m.File.Language != project.Python || !vocabulary.ToolType.In(path.Dir(m.File.Path)) {
+		return nil
+	}
+	hasSchema := false
+	for _, fn := range m.Funcs {
+		if fn.Parent == m.Funcs[0] && fn.Class == nil && !strings.HasPrefix(fn.ShortName(), "_") {
+			if hasSchema = hasSchema || len(fn.Params) == 0 && vocabulary.Schema.Is(fn.ShortName()); vocabulary.RunMethod.Is(fn.ShortName()) {
+				run = fn
+			}
+		}
+	}
+	if !hasSchema {
+		return nil
+	}
+	return run
 }
 
 func isToolClass(c *link.Class) bool {
@@ -132,7 +157,7 @@ func (s *Set) specification(r link.Ref) {
 		case vocabulary.ToolList.Is(key) || key == "functions" && (vocabulary.ToolNoun.Ends(name) || strings.HasSuffix(name, "Agent")):
 			s.registerList(r.At(arg), r)
 		case !s.isFunction(r.At(arg)):
-		case key == "" || vocabulary.Handler.Is(key):
+		case key == "" || vocabulary.Handler.Is(key) || vocabulary.HandlerName.In(key) && !vocabulary.Hook.In(key):
 			functions = append(functions, r.At(arg))
 		case vocabulary.Callable.Ends(key) && !vocabulary.Hook.In(key):
 			others = append(others, r.At(arg))

@@ -66,14 +66,15 @@ type Set struct {
 	Tools []*Tool
 	All   []*Source // but the public parameters
 
-	e     *constant.Evaluator
-	tools map[*link.Func]*Tool
-	at    map[link.Ref]*Source
+	e        *constant.Evaluator
+	tools    map[*link.Func]*Tool
+	at       map[link.Ref]*Source
+	unpacked map[link.Ref]bool
 }
 
 // Find collects a program's sources.
 func Find(e *constant.Evaluator) *Set {
-	s := &Set{e: e, tools: map[*link.Func]*Tool{}, at: map[link.Ref]*Source{}}
+	s := &Set{e: e, tools: map[*link.Func]*Tool{}, at: map[link.Ref]*Source{}, unpacked: map[link.Ref]bool{}}
 	s.findTools()
 	for _, fn := range e.Funcs {
 		s.parameters(fn)
@@ -82,6 +83,8 @@ func Find(e *constant.Evaluator) *Set {
 	for _, tool := range s.Tools {
 		s.fields(tool)
 	}
+	s.findDispatchers()
+	s.findServers()
 	s.findHandlers()
 	return s
 }
@@ -255,11 +258,9 @@ func (s *Set) Declared(source *Source, path []string) (closed bool, pattern stri
 		t = source.Fn.Params[source.V].Type
 	}
 	for i := 0; t != nil; i++ {
-		for t.Pattern == "" && len(t.Args) == 1 && (t.Name == ir.Union || t.Name == ir.Elements) {
-			t = t.Args[0]
-		}
+		t = textual(t)
 		class := s.e.TypeClass(m, t)
-		if t.Name == ir.Closed || class != nil && slices.ContainsFunc(class.Outside, func(base string) bool { return strings.HasPrefix(base, "enum.") }) {
+		if t.IsClosed() || class != nil && slices.ContainsFunc(class.Outside, func(base string) bool { return strings.HasPrefix(base, "enum.") }) {
 			// A class's run method gets arguments that only a schema has checked, if anything has.
 			return i > 0 || isField || source.Tool == nil || source.Tool.Row.Typed, ""
 		}
@@ -276,4 +277,16 @@ func (s *Set) Declared(source *Source, path []string) (closed bool, pattern stri
 		m, t = owner.Module, field.Type
 	}
 	return false, ""
+}
+
+// textual looks through collections, and past the members of a union that hold no text.
+func textual(t *ir.Type) *ir.Type {
+	for t.Pattern == "" && (t.Name == ir.Union || t.Name == ir.Elements) {
+		open := slices.DeleteFunc(slices.Clone(t.Args), (*ir.Type).IsClosed)
+		if len(open) > 1 || len(t.Args) == 0 {
+			break
+		}
+		t = append(open, t.Args...)[0]
+	}
+	return t
 }

@@ -7,8 +7,10 @@ import (
 
 	"github.com/agentlint/agentlint/internal/constant"
 	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/internal/model"
+	"github.com/agentlint/agentlint/internal/project"
 	"github.com/agentlint/agentlint/internal/vocabulary"
 )
 
@@ -38,7 +40,7 @@ func (s *Set) findTools() {
 
 func (s *Set) addTool(fn *link.Func, row *model.Entry, at link.Ref) {
 	if known := s.tools[fn]; known == nil {
-		if isAbstract(fn) {
+		if isAbstract(fn) || row.Shape && fn.Module.File.Language == project.Go && len(fn.Params) == 0 {
 			return
 		}
 		s.tools[fn] = &Tool{Func: fn, Row: row, Registered: at}
@@ -126,12 +128,59 @@ func (s *Set) registration(c *link.Call) {
 	}
 }
 
+// registerEach goes back to the single registrations of a registry that is too large for the linker to hold.
+func (s *Set) registerEach(r link.Ref, row *model.Entry, at link.Ref) {
+	if s.unpacked[r] {
+		return
+	}
+	s.unpacked[r] = true
+	variables := []*link.Var{s.e.Variable(r)}
+	if at.Valid() && at.Instr().Op == ir.SetGlobal && at.Arg(0) == r {
+		variables = append(variables, s.e.Variable(at))
+	}
+	var parts []link.Ref
+	for _, x := range slices.DeleteFunc(variables, func(x *link.Var) bool { return x == nil }) {
+		for _, def := range x.Defs {
+			parts = append(parts, def.Arg(0))
+		}
+		for _, w := range x.Writes {
+			parts = append(parts, w.At(w.Value))
+		}
+	}
+	for _, user := range r.Fn.Uses(r.V) {
+		if store := r.At(user); store.Instr().Op == ir.Store && store.Arg(0) == r {
+			parts = append(parts, store.Arg(1))
+		}
+	}
+	for _, w := range r.Fn.Writes() {
+		if w.Root == r.V {
+			parts = append(parts, w.At(w.Value))
+		}
+	}
+	switch r.Instr().Op {
+	case ir.Param:
+		for _, e := range r.Fn.Callers {
+			parts = append(parts, e.Passed(int(r.V)))
+		}
+	case ir.Make, ir.Phi, ir.Concat:
+		for _, arg := range r.Instr().Args {
+			parts = append(parts, r.At(arg))
+		}
+	}
+	for _, part := range parts {
+		s.register(part, row, at)
+	}
+}
+
 // register makes tools of the functions that a value is or holds.
 func (s *Set) register(r link.Ref, row *model.Entry, at link.Ref) {
 	if !r.Valid() {
 		return
 	}
 	held := s.e.Held(r)
+	if len(held) >= limit.Objects-limit.Containers {
+		s.registerEach(r, row, at)
+	}
 	for _, o := range held {
 		if o.Kind == link.Function && o.Fn.Binding < link.Getter {
 			s.addTool(o.Fn, row, at)

@@ -1,10 +1,17 @@
 package flow
 
 import (
+	"slices"
+
 	"github.com/agentlint/agentlint/analyzers/pass"
 	"github.com/agentlint/agentlint/internal/finding"
 	"github.com/agentlint/agentlint/internal/guard"
+	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/limit"
+	"github.com/agentlint/agentlint/internal/link"
+	"github.com/agentlint/agentlint/internal/model"
 	"github.com/agentlint/agentlint/internal/project"
+	"github.com/agentlint/agentlint/internal/taint"
 	"github.com/agentlint/agentlint/sinks"
 )
 
@@ -20,7 +27,7 @@ func (a *Analyzer) path(f *pass.Flow) {
 		return 1 + 2*int(n.Form)
 	}
 	for _, note := range a.Guards.Notes(f.Facts, guard.Containment, guard.Dots) {
-		if (best == nil || strength(note) > strength(best)) && !a.isOptional(f, note) {
+		if (best == nil || strength(note) > strength(best)) && !a.isOptional(f, note) && !a.makesRoot(f, note) {
 			best = note
 		}
 	}
@@ -45,11 +52,34 @@ func (a *Analyzer) path(f *pass.Flow) {
 		found.Witness, found.Hazards = "../work-old/file", []string{"a sibling folder"}
 	default:
 		found.Message, found.Label = "the path is compared with the root without resolving links", "passes a link that points outside"
-		if f.IsWeak() {
+		if slices.ContainsFunc(a.Guards.Notes(f.Facts, guard.Containment), func(n *guard.Note) bool { return refusesLinks(n.Test.Fn, false, 2) }) {
+			return
+		} else if f.IsWeak() {
 			found.Confidence = finding.Low
 		}
 	}
 	a.Claim(f, best.Test, found)
+}
+
+// makesRoot reports whether a flow's text is part of the root that a check compares with. The check then says nothing of that text.
+func (a *Analyzer) makesRoot(f *pass.Flow, check *guard.Note) bool {
+	var from func(r link.Ref, depth int) bool
+	from = func(r link.Ref, depth int) bool {
+		return r.Valid() && !r.IsSelf() && (slices.ContainsFunc(a.Route(f).Stops, func(stop taint.Stop) bool { return stop.Ref == r && len(stop.Path) == 0 }) ||
+			depth > 0 && slices.ContainsFunc(r.Instr().Args, func(arg ir.Value) bool { return from(r.At(arg), depth-1) }))
+	}
+	return from(check.Root, limit.Depth+2)
+}
+
+// refusesLinks reports whether a function, or one that it calls, looks for a link in a loop, as a walk over a path's folders does.
+func refusesLinks(fn *link.Func, looping bool, depth int) bool {
+	for c := range fn.Calls() {
+		repeated := func() bool { return looping || fn.Flow().Precedes(c.V, c.V) }
+		if c.Op() == model.IsLink && repeated() || depth > 0 && len(c.Edges) == 1 && c.Edges[0].Fn != nil && refusesLinks(c.Edges[0].Fn, repeated(), depth-1) {
+			return true
+		}
+	}
+	return false
 }
 
 func pathWitness(open sinks.Hazard) string {

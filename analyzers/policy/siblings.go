@@ -51,9 +51,6 @@ type gate struct {
 
 // gates returns the guards against a flow's kind of harm that it passes. Approvals are left out: tools differ in those on purpose.
 func (a *analyzer) gates(f *pass.Flow) (gates []gate) {
-	if a.Route(f).Calls() > limit.Depth {
-		return nil // what lies so far from a tool is not its own check
-	}
 	for _, c := range a.checksOf(f) {
 		name := c.name()
 		for _, note := range a.Guards.Notes(c.Facts) {
@@ -81,7 +78,8 @@ func (a *analyzer) compare(flows []*pass.Flow) {
 	passed := map[*sources.Tool][]gate{}
 	for _, f := range flows {
 		gates := a.gates(f)
-		if len(gates) > 0 && len(passed[f.Source.Tool]) == 0 {
+		// What lies far from a tool is not its own check, and sets no rule for others.
+		if len(gates) > 0 && a.Route(f).Calls() <= limit.Depth && !slices.ContainsFunc(passers, func(g gate) bool { return g.tool == f.Source.Tool }) {
 			passers = append(passers, gates[0])
 		}
 		passed[f.Source.Tool] = append(passed[f.Source.Tool], gates...)
@@ -199,7 +197,7 @@ func (a *analyzer) sharedSinks() {
 			continue
 		}
 		at := slices.IndexFunc(flows, func(f *pass.Flow) bool {
-			return f.Marks&guard.Listed != 0 && f.Source.Tool != nil && len(a.gates(f)) > 0
+			return f.Marks&guard.Listed != 0 && f.Source.Tool != nil && a.Route(f).Calls() <= limit.Depth && len(a.gates(f)) > 0
 		})
 		if at < 0 {
 			continue

@@ -77,6 +77,8 @@ func excuse(f *pass.Flow) string {
 		return "a person approves it"
 	case f.Marks&guard.Listed != 0:
 		return "the program is on a list, and none there is known to run others"
+	case f.Position.Whole && (f.Remote || f.Sink.Row.Remote):
+		return "the whole command is meant to run in a sandbox or on another machine"
 	case f.Position.Whole && f.Family() != sinks.URL:
 		return "the process is confined, or its framework asks a person"
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/internal/model"
+	"github.com/agentlint/agentlint/internal/project"
 )
 
 // A Frame is the chain of calls through which a function is being read. With
@@ -304,7 +305,17 @@ func (e *Evaluator) Truth(v Value) (truth, known bool) {
 		}
 		truth = is
 	}
-	return truth, len(definitions) > 0
+	return truth, len(definitions) > 0 && (!truth || !e.startsZero(v.Ref))
+}
+
+// startsZero reports whether a value is a field of a Go struct that no literal sets.
+func (e *Evaluator) startsZero(r link.Ref) bool {
+	base, field, ok := r.Step()
+	if !ok || r.Fn.Module.File.Language != project.Go {
+		return false
+	}
+	stores := e.Stores(base, field)
+	return len(stores) > 0 && !slices.ContainsFunc(stores, func(w link.FieldWrite) bool { return w.Instr().Op != ir.Store })
 }
 
 // Truthy returns the truth of a constant.

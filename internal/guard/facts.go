@@ -132,7 +132,8 @@ type Note struct {
 	Prefix  bool            // the entries are prefixes, not whole words
 	Pattern bool            // the entries are regular expressions
 
-	Form      PathForm // of the value that a containment compares
+	Root      link.Ref // what a containment compares with
+	Form      PathForm // of the value that it compares
 	Separated bool     // the comparison respects the boundary between names
 
 	Flaws []tree.Flaw

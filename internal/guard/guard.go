@@ -229,7 +229,7 @@ func losesText(r link.Ref) bool {
 	if in.Op == ir.Load && c == nil {
 		return link.IsAttribute(in) && in.Name != "parent" && !slices.ContainsFunc(r.Fn.Uses(r.V), func(user ir.Value) bool { return r.Fn.Instrs[user].Op == ir.Call && r.Fn.Instrs[user].Args[0] == r.V })
 	}
-	return c != nil && (c.Op() == model.None || c.Row == nil && len(c.Edges) == 0 && in.Flags&ir.Literal == 0 && !strings.HasPrefix(strings.Join(c.Names, ""), "ast."))
+	return c != nil && (c.Op() == model.None || c.Op() == model.IsLink || c.Row == nil && len(c.Edges) == 0 && in.Flags&ir.Literal == 0 && !strings.HasPrefix(strings.Join(c.Names, ""), "ast."))
 }
 
 // aliases returns the root, and the other reads of the variable that it reads.

@@ -86,7 +86,7 @@ func (p *pass) contains(test, path, root link.Ref, separated bool) Facts {
 	case form == Real:
 		facts.Cleared = sinks.Symlink
 	}
-	return p.lift(path, "", p.noting(facts, Note{Kind: Containment, Test: test, Form: form, Separated: separated}))
+	return p.lift(path, "", p.noting(facts, Note{Kind: Containment, Test: test, Root: root, Form: form, Separated: separated}))
 }
 
 // searched returns the facts of a path in which a search for some substrings has found nothing.

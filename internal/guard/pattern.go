@@ -100,7 +100,48 @@ func (p *pattern) admits(mode string) sinks.Hazard {
 	if starts, _ := begins(p.tree, '/'); !starts {
 		cleared |= sinks.Absolute
 	}
+	if !repeats(p.tree, '.') {
+		cleared |= sinks.Parent | sinks.Symlink
+	}
 	return cleared
+}
+
+// repeats reports whether a match may hold a character twice in a row.
+func repeats(re *syntax.Regexp, c rune) bool {
+	switch re.Op {
+	case syntax.OpLiteral:
+		return strings.Contains(string(re.Rune), string([]rune{c, c}))
+	case syntax.OpConcat, syntax.OpStar, syntax.OpPlus, syntax.OpRepeat:
+		parts, after := re.Sub, false // after: an earlier part can end with it
+		if re.Op != syntax.OpConcat {
+			parts = []*syntax.Regexp{re.Sub[0], re.Sub[0]}
+		}
+		for _, part := range parts {
+			starts, empty := begins(part, c)
+			if after && starts {
+				return true
+			}
+			after = after && empty || ends(part, c)
+		}
+	}
+	return slices.ContainsFunc(re.Sub, func(sub *syntax.Regexp) bool { return repeats(sub, c) })
+}
+
+func ends(re *syntax.Regexp, c rune) bool {
+	switch re.Op {
+	case syntax.OpLiteral:
+		return re.Rune[len(re.Rune)-1] == c
+	case syntax.OpCharClass, syntax.OpAnyChar, syntax.OpAnyCharNotNL:
+		return holds(re, c)
+	case syntax.OpConcat:
+		for _, part := range slices.Backward(re.Sub) {
+			if _, empty := begins(part, -1); ends(part, c) || !empty {
+				return ends(part, c)
+			}
+		}
+		return false
+	}
+	return slices.ContainsFunc(re.Sub, func(sub *syntax.Regexp) bool { return ends(sub, c) })
 }
 
 // anchored reports whether every match begins (side 0) or ends (side -1) with the text.

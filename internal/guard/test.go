@@ -50,7 +50,7 @@ func (p *pass) read(r link.Ref, q question) Facts {
 		return p.member(r, r.Arg(1), r.Arg(0), holds)
 	case r.Op() == model.Get && p.derives(c.Operand(1)):
 		return p.member(r, c.Operand(1), c.Operand(0), holds)
-	case c != nil:
+	case c != nil && r.Op() != model.Get && r.Op() != model.GetAttr:
 		if facts, isTest := p.libraryTest(c, holds); isTest {
 			return facts
 		}
@@ -162,7 +162,7 @@ func (p *pass) libraryTest(c *link.Call, holds bool) (facts Facts, isTest bool) 
 	case op == model.IsInstance:
 		facts = p.instance(a, b, holds)
 	case !a.Valid() || !b.Valid():
-		return facts, op == model.None || op == model.Alphabet || op == model.IsLocal || op == model.IsAbsolute || op == model.AddressTest
+		return facts, op == model.None || op == model.IsLink || op == model.Alphabet || op == model.IsLocal || op == model.IsAbsolute || op == model.AddressTest
 	case op == model.Equal:
 		facts = p.equal(c.Ref, a, b, holds)
 	case op == model.Contains:

@@ -206,8 +206,8 @@ type Field struct {
 
 // A Method is one that an interface lists.
 type Method struct {
-	Name   string
-	Params int
+	Name            string
+	Params, Results int
 }
 
 // A Class is a class, a named type or an interface.

@@ -7,6 +7,7 @@ import (
 	"github.com/agentlint/agentlint/internal/ir"
 	"github.com/agentlint/agentlint/internal/model"
 	"github.com/agentlint/agentlint/internal/project"
+	"github.com/agentlint/agentlint/internal/vocabulary"
 )
 
 // A Class is a class or a named type in its place in the program.
@@ -192,6 +193,8 @@ func (p *Program) findImplementers(c *Class) {
 	}
 	c.Interface = wanted
 	rarest := slices.MinFunc(wanted, func(a, b ir.Method) int { return len(p.methods[a.Name]) - len(p.methods[b.Name]) })
+	// Anything is a writer, so such an interface is taken to mean the types of its own package.
+	isCommon := c.Module.File.Language == project.Go && !slices.ContainsFunc(wanted, func(m ir.Method) bool { return !vocabulary.CommonMethod.Is(m.Name) })
 	tried := map[*Class]bool{c: true}
 	for _, sub := range c.Subs {
 		tried[sub] = true
@@ -200,9 +203,9 @@ func (p *Program) findImplementers(c *Class) {
 		for _, k := range append([]*Class{fn.Class}, fn.Class.Subs...) {
 			lacks := func(m ir.Method) bool {
 				has := k.Method(m.Name)
-				return has == nil || m.Params >= 0 && len(has.Params) != m.Params+1
+				return has == nil || m.Params >= 0 && (len(has.Params) != m.Params+1 || len(has.Results) != m.Results)
 			}
-			if !tried[k] && k.Module.Catalog == c.Module.Catalog && !slices.ContainsFunc(wanted, lacks) {
+			if !tried[k] && k.Module.Catalog == c.Module.Catalog && (!isCommon || k.Module.Name == c.Module.Name) && !slices.ContainsFunc(wanted, lacks) {
 				c.Subs = append(c.Subs, k)
 			}
 			tried[k] = true

@@ -13,6 +13,8 @@ const (
 	TrimLeft   Op = "trim-left"   // text, characters (default: blanks)
 	Part       Op = "part"        // value...: pieces of the text, or data parsed from it
 	Replace    Op = "replace"     // text, old, new
+	Replacer   Op = "replacer"    // old, new...: a table of replacements
+	Translate  Op = "translate"   // text, replacer
 	Split      Op = "split"       // text, separator (default: the row's value, else blanks)
 	ShellSplit Op = "shell-split" // text
 	Join       Op = "join"        // separator, items
@@ -88,6 +90,7 @@ const (
 	IsWithin     Op = "is-within"     // path, root
 	IsLocal      Op = "is-local"      // path
 	IsAbsolute   Op = "is-absolute"   // path
+	IsLink       Op = "is-link"       // looks at a link itself, not at its target
 	IsInstance   Op = "is-instance"   // value, class
 	Number       Op = "number"        // text: fails unless it is a number
 	AddressTest  Op = "address-test"  // asks whether an address is private
@@ -112,10 +115,10 @@ const (
 const Extension = "extension"
 
 var ops = []Op{
-	None, Same, Text, Stream, TrimLeft, Part, Replace, Split, ShellSplit, Join, Concat, Format, Printf, Get, GetAttr, Element, Items, Keys, Values,
+	None, Same, Text, Stream, TrimLeft, Part, Replace, Replacer, Translate, Split, ShellSplit, Join, Concat, Format, Printf, Get, GetAttr, Element, Items, Keys, Values,
 	Enumerate, Zip, Gather, Record, Field, Append, Extend, Put, Write, WritePrint, WriteAll, DecodeInto, PathJoin, URLJoin, PathClean, PathResolve,
 	PathBase, PathParents, PathParts, PathRelative, PathUnder, PathCommon, URLParse, URLHost, ShellQuote, ShellJoin, Repr,
 	Encode, Equal, HasPrefix, HasSuffix, Contains, ContainsAny, Overlap, Index, AnyOf, Alphabet, RegexCompile, RegexTest,
-	RegexFind, RegexGroup, RegexSplit, RegexReplace, GlobMatch, IsWithin, IsLocal, IsAbsolute, IsInstance, Number, AddressTest, Constant,
+	RegexFind, RegexGroup, RegexSplit, RegexReplace, GlobMatch, IsWithin, IsLocal, IsAbsolute, IsLink, IsInstance, Number, AddressTest, Constant,
 	ParsePython, ParseShell, Log, Exit, NewError, Ask, Setting, Super, Stdin, Feed,
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/internal/model"
 	"github.com/agentlint/agentlint/internal/project"
+	"github.com/agentlint/agentlint/internal/vocabulary"
 	"github.com/agentlint/agentlint/sinks"
 )
 
@@ -85,7 +86,8 @@ func isAbstract(fn *link.Func) bool {
 }
 
 // unknown passes an outside call's receiver and arguments to its result. A
-// field of what a client object returns is taken to come from its service.
+// field of what a client object returns is taken to come from its service, and
+// what a lookup returns from the thing searched.
 func (s *Search) unknown(n *node, c *link.Call) {
 	if c.Instr().Flags&ir.Literal != 0 {
 		s.keywords(n, c)
@@ -106,7 +108,7 @@ func (s *Search) unknown(n *node, c *link.Call) {
 		s.keywords(n, c)
 		return
 	}
-	if n.path.last() == content || isObject && isField {
+	if n.path.last() == content || isObject && isField || vocabulary.Lookup.Is(c.Name()) {
 		return
 	}
 	for i, arg := range c.Instr().Args[1:] {

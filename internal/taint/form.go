@@ -33,6 +33,8 @@ func formOf(r link.Ref) form {
 	case in.Op == ir.Param && r.Fn.Params[r.V].Kind <= ir.KeywordOnly:
 		if t := r.Fn.Params[r.V].Type; t != nil && t.Package == "" && (t.Name == "str" || t.Name == "string") && !isTypeTested(r) {
 			return aText
+		} else if t != nil && t.Name == ir.Elements && !isTypeTested(r) {
+			return aList | aDict
 		}
 	}
 	return 0
@@ -42,7 +44,7 @@ func formOf(r link.Ref) form {
 func (n *node) isImpossible() bool {
 	is, head := formOf(n.Ref), n.path.head()
 	if n.path == nil {
-		return is&n.state.isNot != 0
+		return is != 0 && is&^n.state.isNot == 0
 	}
 	return is == aText && n.Instr().Op == ir.Param && head[0] != 0 && ir.Position(head) < 0
 }
@@ -53,10 +55,10 @@ func isTypeTested(r link.Ref) bool {
 	})
 }
 
-// ruledOut returns what the type tests on every way to an instruction have shown a value not to be.
-func (s *Search) ruledOut(r link.Ref, use ir.Value) (not form) {
+// ruledOut returns what the type tests on every way to an instruction have shown a value not to be, and what it is if that is one form.
+func (s *Search) ruledOut(r link.Ref, use ir.Value) (not, is form) {
 	if !isTypeTested(r) {
-		return 0
+		return 0, 0
 	}
 	fn := r.Fn
 	for block := fn.Instrs[use].Block; block > 0; block = fn.Flow().Idom[block] {
@@ -72,12 +74,14 @@ func (s *Search) ruledOut(r link.Ref, use ir.Value) (not form) {
 			continue
 		}
 		if surely, perhaps := s.instances(test.Call().Operand(1)); holds {
-			not |= anyForm &^ perhaps
+			if not |= anyForm &^ perhaps; test.Call().Operand(1).Instr().Op == ir.Global {
+				is |= surely
+			}
 		} else {
 			not |= surely
 		}
 	}
-	return not
+	return not, is
 }
 
 var builtinForms = map[string]form{"builtins.str": aText, "builtins.list": aList, "builtins.dict": aDict, "builtins.bytes": 0, "builtins.tuple": 0, "os.PathLike": 0}

@@ -10,7 +10,6 @@ import (
 	"github.com/agentlint/agentlint/internal/ir"
 	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/link"
-	"github.com/agentlint/agentlint/internal/model"
 	"github.com/agentlint/agentlint/internal/project"
 	"github.com/agentlint/agentlint/internal/vocabulary"
 	"github.com/agentlint/agentlint/sinks"
@@ -95,7 +94,7 @@ func (s *Search) parameter(n *node) {
 		called = !s.isScout() && (s.Guards == nil || !slices.ContainsFunc(s.Guards.Notes(m.Facts, guard.Denylist, guard.Syntax), func(note *guard.Note) bool { return note.Test.Fn == n.Fn }) ||
 			!slices.ContainsFunc(n.Fn.Callers, func(e *link.Edge) bool { return !s.Strings(constant.Of(e.Passed(int(n.V))))[0].Known() }))
 	}
-	if !called && m.jumps == 0 && isPublic(n.Ref) && (s.isScout() || !m.Sound && (m.Facts != guard.Facts{} || m.Grammar != sinks.Path)) {
+	if !called && m.jumps == 0 && isPublic(n.Ref) && !s.isOutsideObject(n) && (s.isScout() || !m.Sound && (m.Facts != guard.Facts{} || m.Grammar != sinks.Path)) {
 		s.hit(m, &sources.Source{Ref: n.Ref, Kind: sources.Public, Name: n.Instr().Name})
 	}
 }
@@ -145,6 +144,16 @@ func (s *Search) isInnerStep(source *sources.Source) bool {
 	})
 }
 
+// isOutsideObject reports whether a node asks for a field of a parameter whose class belongs to another library, such as an application's handle.
+func (s *Search) isOutsideObject(n *node) bool {
+	t := n.Fn.Params[n.V].Type
+	if n.path == nil || t == nil || s.TypeClass(n.Fn.Module, t) != nil {
+		return false
+	}
+	names := s.TypeNames(n.Fn.Module, t)
+	return len(names) > 0 && !slices.ContainsFunc(names, vocabulary.Carrier.In)
+}
+
 func isPublic(param link.Ref) bool {
 	fn := param.Fn
 	name := fn.ShortName()
@@ -157,61 +166,6 @@ func isPublic(param link.Ref) bool {
 		return token.IsExported(name)
 	}
 	return !strings.HasPrefix(name, "_") && name != "<lambda>" || name == "__call__"
-}
-
-// wrappersOf returns the calls by which a function's own decorators run it.
-func (s *Search) wrappersOf(fn *link.Func) []*link.Edge {
-	calls, seen := s.wrappers[fn]
-	if seen || len(fn.Decorators) == 0 {
-		return calls
-	}
-	for _, d := range fn.Decorators {
-		for o := range s.Objects(link.Ref{Fn: fn.Parent, V: d}) {
-			for _, e := range fn.Callers {
-				if o.Kind == link.Function && e.Site.Fn.Parent == o.Fn {
-					calls = append(calls, e)
-				}
-			}
-		}
-	}
-	s.wrappers[fn] = calls
-	return calls
-}
-
-// decoratorEncodings applies what a tool's decorators do to an argument before they pass it on.
-func (s *Search) decoratorEncodings(m move) move {
-	for _, e := range s.wrappersOf(m.Fn) {
-		passed := e.Passed(int(m.V))
-		if !passed.Valid() || m.Sound {
-			continue
-		}
-		switch word, holds := m.word(""); passed.Op() {
-		case model.Number:
-			m.Sound = true
-		case model.PathBase:
-			m.Cleared |= sinks.Traversal
-		case model.ShellQuote:
-			if holds {
-				m.Context = word
-			}
-		}
-	}
-	return m
-}
-
-// decoratorChecks returns what a function's decorators have established of a parameter.
-func (s *Search) decoratorChecks(n *node) (facts guard.Facts) {
-	if s.Guards == nil || n.state.Sound {
-		return facts
-	}
-	for _, e := range s.wrappersOf(n.Fn) {
-		for arg := range e.Arguments(int(n.V)) {
-			if f := s.Guards.At(e.Site.At(arg.V).Original(), s.push(arg.From, n.path).selectors(), n.state.Grammar.Family(), e.Site.V); !f.Unreachable() {
-				facts = facts.And(f.Settled())
-			}
-		}
-	}
-	return facts
 }
 
 // capturedChecks returns what an enclosing function has established of a variable when it makes a closure.

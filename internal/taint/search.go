@@ -173,7 +173,11 @@ func (m move) follow() {
 			return
 		}
 		if m.Context = m.widened(); m.path == nil {
-			m.isNot |= s.ruledOut(m.Ref, m.use)
+			not, is := s.ruledOut(m.Ref, m.use)
+			if is&m.isNot != 0 {
+				return
+			}
+			m.isNot |= not
 		}
 	}
 	if s.Guards != nil && !m.Sound && m.path.last() != content && m.path.last() != deep {

@@ -206,12 +206,6 @@ func (m move) word(quote string) (sinks.Context, bool) {
 	return c, holds && !m.decoded && !m.unquoted
 }
 
-// isCounted reports whether a replacement stops after some matches.
-func isCounted(c *link.Call) bool {
-	last := c.Arg(len(c.Instr().Args) - 1)
-	return c.Fn.Is(last.V, ir.Number) && last.Instr().Name > "0"
-}
-
 func (m move) clearing(h sinks.Hazard) move {
 	m.Cleared |= h
 	return m
@@ -245,6 +239,8 @@ func (s *Search) encoder(n *node, c *link.Call) {
 		}
 	case model.Replace:
 		m = s.replace(n, c, m)
+	case model.Translate:
+		m = s.translate(c, m)
 	case model.RegexReplace:
 		m.V = c.Operand(1).V
 		if with, known := s.String(constant.Of(c.Operand(2))); known && s.Guards != nil && !isCounted(c) && !strings.ContainsAny(with, `\$`) {
@@ -273,47 +269,6 @@ func (m move) literal(quote string) move {
 	case quote != "" && !enclosed && m.KeepsText():
 		m = m.behind(m.After(quote)).clearing(sinks.DoubleQuote)
 		m.Misquoted = m.Grammar == sinks.Shell
-	}
-	return m
-}
-
-// replace reads home-made quoting, the removal of characters, and the filling of a placeholder.
-func (s *Search) replace(n *node, c *link.Call, m move) move {
-	old := s.constantOf(c.Operand(1))
-	with, known := s.String(constant.Of(c.Operand(2)))
-	if !known && m.Sound {
-		s.scalar(n, c.Operand(2).V).follow()
-		return m
-	} else if !known {
-		for _, template := range s.Strings(constant.Of(c.Operand(0))) {
-			before, _, found := strings.Cut(template.Value, old)
-			if old == "" {
-				before, _, found = strings.Cut(template.Value, "{") // a computed placeholder
-			}
-			if !found {
-				before += constant.Unknown
-			}
-			filling := s.scalar(n, c.Operand(2).V)
-			filling.label.how = placed
-			filling.behind(filling.After(before)).follow()
-		}
-		return m
-	}
-	switch hazards := sinks.Without(old); {
-	case old == "" || m.decoded || isCounted(c):
-	case old == "'" && (with == `'\''` || with == `'"'"'`):
-		if word, holds := m.word("'"); holds {
-			m.Context = word
-		}
-	case old == `\` && (with == `\\` || !strings.Contains(with, old)):
-		m.Cleared |= hazards | m.escaped
-	case with == `\`+old:
-		if m.Grammar != sinks.Shell || s.Reader.Position(m.Context).Quote != "'" {
-			m.escaped |= hazards
-		}
-	case with == old+old && m.Grammar == sinks.SQL, !strings.Contains(with, old) && (len(old) == 1 || with != "" || old == ".."):
-		m.Cleared |= hazards
-		m.unquoted = m.unquoted || old == "'" && m.Grammar == sinks.Shell
 	}
 	return m
 }

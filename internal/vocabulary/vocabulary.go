@@ -105,6 +105,9 @@ var (
 	Refusal      = term(`fail|abort|raise|deny|reject|refuse|die|fatal|panic|error`)
 	Dialer       = term(`dial( tls)?( context)?|control( context)?`)
 	AsksFirst    = term(`(needs?|requires?) (user )?(approval|confirmation)|approval (required|mode)`)
+	Carrier      = term(`builtins|typing|collections|pathlib|ast|json|map|any|requests?|messages?|calls?|params|args|arguments|inputs?|actions?`)
+	CommonMethod = term(`write( string)?|close|string|error|flush`)
+	Lookup       = term(`(lookup|find|search)( .*)?`)
 	Tooling      = term(`tools?|toolkits?|toolsets?|skills?|plugins?|sandbox(es)?|executors?|interpreters?|mcp`)
 )
 
@@ -134,6 +137,7 @@ var (
 	Description    = term(`(get |tool )?(description|desc)`)
 	Schema         = term(`(get |tool )?((input|args?|arguments?|params?|parameters?|json) schema|schema|parameters|inputs|definition|declaration|info|spec|specification)`)
 	Handler        = term(`(tool )?(handler|handle|fn|func|function|callable|callback|execute|executor|exec|run|call|invoke|impl|implementation|coroutine|entrypoint)( (fn|func))?`)
+	Dispatch       = term(`dispatch|execute|exec|run|call|invoke|handle|route`)
 	HandlerName    = term(`handle|handler`)
 	Arguments      = term(`args|arguments|params|parameters`)
 	Register       = term(`register|add|new|define|create|make|wrap`)
