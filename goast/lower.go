@@ -243,7 +243,7 @@ func (l *lowerer) valueSpec(spec *ast.ValueSpec) {
 }
 
 func (l *lowerer) typeSpec(spec *ast.TypeSpec) {
-	class := &ir.Class{Name: spec.Name.Name, Span: l.span(spec.Name)}
+	class := &ir.Class{Name: spec.Name.Name, Span: l.span(spec.Name), Alias: spec.Assign.IsValid()}
 	l.open()
 	each(spec.TypeParams, func(id *ast.Ident, _ *ast.Field) { l.declareType(id) })
 	switch t := ast.Unparen(spec.Type).(type) {
@@ -264,7 +264,7 @@ func (l *lowerer) typeSpec(spec *ast.TypeSpec) {
 	case *ast.InterfaceType:
 		each(t.Methods, func(id *ast.Ident, field *ast.Field) {
 			if signature, ok := field.Type.(*ast.FuncType); ok && id != nil {
-				class.Interface = append(class.Interface, ir.Method{Name: id.Name, Params: signature.Params.NumFields(), Results: signature.Results.NumFields()})
+				class.Interface = append(class.Interface, ir.Method{Name: id.Name, Params: l.typesOf(signature.Params), Results: l.typesOf(signature.Results)})
 			} else {
 				class.Embeds = append(class.Embeds, l.typeOf(field.Type))
 			}

@@ -59,6 +59,12 @@ func (l *lowerer) typeOf(e ast.Expr) *ir.Type {
 	return unnamed
 }
 
+// typesOf returns the type of each parameter or result in a list.
+func (l *lowerer) typesOf(list *ast.FieldList) (all []*ir.Type) {
+	each(list, func(_ *ast.Ident, field *ast.Field) { all = append(all, l.typeOf(field.Type)) })
+	return all
+}
+
 // typeName returns the bare name of a receiver's or an embedded field's type.
 func typeName(e ast.Expr) string {
 	switch e := e.(type) {

@@ -70,6 +70,10 @@ func (p *Pass) merge(claims []*Claim) finding.Finding {
 		hits[c.Flow.Sink][c.Flow.Hit] = true
 	}
 	f := best.Finding
+	if sink := best.Flow.Sink; best.Folded { // another rule has explained the nearest sink
+		f.Span, f.Function = sink.Span(), sink.Fn.Name
+		f.Related = slices.DeleteFunc(slices.Clone(f.Related), func(step finding.Step) bool { return step.Span == f.Span })
+	}
 	f.Trace = p.Search.Steps(p.Route(best.Flow))
 	f.Through = func(keep func(project.Span) bool) []finding.Step {
 		if slices.ContainsFunc(f.Trace, func(step finding.Step) bool { return keep(step.Span) }) {

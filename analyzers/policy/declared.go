@@ -267,7 +267,7 @@ func (a *analyzer) validators() {
 			continue
 		}
 		family, _ := restricted("allowed "+name, "")
-		flows := slices.DeleteFunc(a.reaching(family), func(f *pass.Flow) bool { return !isOpen(f) })
+		flows := slices.DeleteFunc(a.reaching(family), func(f *pass.Flow) bool { return !isOpen(f) || !a.isMeantFor(fn, f) })
 		for i := 0; i < len(fn.Params) && len(flows) > 0; i++ {
 			param := link.Ref{Fn: fn, V: ir.Value(i)}
 			if param.IsSelf() || len(a.Guards.Outcomes(param, family)) == 0 {
@@ -285,6 +285,20 @@ func (a *analyzer) validators() {
 			break
 		}
 	}
+}
+
+// isMeantFor reports whether an uncalled validator could be the one that a flow lacks: it lies
+// in a file on the way, or it is public and its name is not about some particular kind of target.
+func (a *analyzer) isMeantFor(validator *link.Func, f *pass.Flow) bool {
+	name := validator.ShortName()
+	return slices.ContainsFunc(a.Route(f).Stops, func(stop taint.Stop) bool { return stop.Fn.Module == validator.Module }) ||
+		name[0] != '_' && !slices.ContainsFunc(strings.Fields(vocabulary.Words(name)), func(word string) bool {
+			return !slices.ContainsFunc(generalWords, func(t *vocabulary.Term) bool { return t.Is(word) })
+		})
+}
+
+var generalWords = []*vocabulary.Term{
+	vocabulary.Validator, vocabulary.Target, vocabulary.AnyText, vocabulary.Protection, vocabulary.Commands, vocabulary.Files, vocabulary.Folder, vocabulary.Network, vocabulary.Changes, vocabulary.Filler,
 }
 
 // isDead reports whether no entry point can get to a function: only plain functions call it, and nothing calls those.

@@ -123,7 +123,7 @@ func (a *analyzer) restricts(c check) bool {
 		return false
 	case c.Facts.Marks&(guard.Approved|guard.Resolved) != 0 || c.contains() || c.asks():
 		return true
-	case c.name() != "" && isTransform(c.Call()) && !a.Guards.MayRefuse(c.Call()):
+	case c.name() != "" && (isTransform(c.Call()) || len(c.Call().Edges) > 0 && guard.GivesNothing(c.Call())) && !a.Guards.MayRefuse(c.Call()):
 		return false
 	}
 	for _, note := range a.Guards.Notes(c.Facts, guard.OneOf, guard.Allowlist, guard.Denylist) {

@@ -168,7 +168,7 @@ func (p *pass) reaches(start int32, point ir.Value, barrier int32, permitted fun
 func (p *pass) dropped(check link.Ref, point ir.Value) string {
 	block := check.Instr().Block
 	c, effect := check.Call(), p.effectOf(check.V)
-	if effect.Cleared != 0 || effect.Marks != 0 || c != nil && (len(c.Edges) == 0 && c.Row == nil || slices.ContainsFunc(c.Edges, raises) || givesNothing(c)) {
+	if effect.Cleared != 0 || effect.Marks != 0 || c != nil && (len(c.Edges) == 0 && c.Row == nil || slices.ContainsFunc(c.Edges, raises) || GivesNothing(c)) {
 		preds := p.fn.Blocks[block].Preds
 		if effect.says() && len(preds) == 1 && p.fn.Terminator(preds[0]).Op == ir.Try && p.reaches(p.fn.Blocks[preds[0]].Succs[1], point, block, nil) &&
 			!p.before(point).says() && len(p.fn.Uses(check.V)) == 0 {
@@ -234,8 +234,8 @@ func (p *pass) feedsLog(v ir.Value) bool {
 	return len(users) == 1 && (p.root.At(users[0]).Op() == model.Log || p.fn.Instrs[users[0]].Op == ir.Concat && p.feedsLog(users[0]))
 }
 
-// givesNothing reports whether a callee has no verdict to drop, so that it can only refuse by raising.
-func givesNothing(c *link.Call) bool {
+// GivesNothing reports whether a callee has no verdict to drop, so that it can only refuse by raising.
+func GivesNothing(c *link.Call) bool {
 	return slices.ContainsFunc(c.Edges, func(e link.Edge) bool {
 		return e.Fn != nil && !slices.ContainsFunc(constant.Returned(e.Fn, 0, nil), func(v constant.Value) bool { return !v.Fn.Is(v.V, ir.Nil) })
 	})

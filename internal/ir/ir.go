@@ -207,7 +207,7 @@ type Field struct {
 // A Method is one that an interface lists.
 type Method struct {
 	Name            string
-	Params, Results int
+	Params, Results []*Type
 }
 
 // A Class is a class, a named type or an interface.
@@ -217,6 +217,7 @@ type Class struct {
 	Fields     []Field
 	Embeds     []*Type  // Go only
 	Interface  []Method // Go only: the methods that an interface lists
+	Alias      bool     // Go only: it is another name of some type
 	Decorators []Value
 }
 

@@ -190,6 +190,10 @@ func (p *Program) guess(c *Call) {
 	if len(c.Edges) > 0 || len(c.Names) != 1 || !strings.HasPrefix(c.Names[0], model.Unknown) || c.Row != nil {
 		return
 	}
+	// A chain that passes a method which the project does not define belongs to a library.
+	if made := callee.Arg(0).Call(); made != nil && made.Row == nil && len(made.Edges) == 0 && made.Receiver().Valid() && len(p.methods[made.Name()]) == 0 && len(made.Fn.Uses(made.V)) == 1 {
+		return
+	}
 	base := Edge{Site: c.Ref, args: c.Instr().Args[1:], keys: c.Fn.Keys(c.V), Receiver: callee.Instr().Args[0], Callee: callee.V, Guessed: true, shift: 1}
 	for _, fn := range p.methods[callee.Instr().Name] {
 		e := base

@@ -7,7 +7,6 @@ import (
 	"github.com/agentlint/agentlint/internal/ir"
 	"github.com/agentlint/agentlint/internal/model"
 	"github.com/agentlint/agentlint/internal/project"
-	"github.com/agentlint/agentlint/internal/vocabulary"
 )
 
 // A Class is a class or a named type in its place in the program.
@@ -172,44 +171,6 @@ func (c *Class) linearise() {
 			}
 		}
 		lists = slices.DeleteFunc(lists, func(list []*Class) bool { return len(list) == 0 })
-	}
-}
-
-// findImplementers matches a Go interface or a Python protocol by its methods.
-func (p *Program) findImplementers(c *Class) {
-	var wanted []ir.Method
-	for _, k := range c.MRO {
-		wanted = append(wanted, k.Interface...)
-	}
-	if len(c.bases) == 0 && slices.ContainsFunc(c.Outside, func(name string) bool { return model.Last(name) == "Protocol" }) {
-		for _, fn := range c.Methods {
-			if !strings.HasPrefix(fn.ShortName(), "__") {
-				wanted = append(wanted, ir.Method{Name: fn.ShortName(), Params: -1})
-			}
-		}
-	}
-	if len(wanted) == 0 || c.Module.File.Language == project.Go && len(c.Fields) > 0 {
-		return
-	}
-	c.Interface = wanted
-	rarest := slices.MinFunc(wanted, func(a, b ir.Method) int { return len(p.methods[a.Name]) - len(p.methods[b.Name]) })
-	// Anything is a writer, so such an interface is taken to mean the types of its own package.
-	isCommon := c.Module.File.Language == project.Go && !slices.ContainsFunc(wanted, func(m ir.Method) bool { return !vocabulary.CommonMethod.Is(m.Name) })
-	tried := map[*Class]bool{c: true}
-	for _, sub := range c.Subs {
-		tried[sub] = true
-	}
-	for _, fn := range p.methods[rarest.Name] {
-		for _, k := range append([]*Class{fn.Class}, fn.Class.Subs...) {
-			lacks := func(m ir.Method) bool {
-				has := k.Method(m.Name)
-				return has == nil || m.Params >= 0 && (len(has.Params) != m.Params+1 || len(has.Results) != m.Results)
-			}
-			if !tried[k] && k.Module.Catalog == c.Module.Catalog && (!isCommon || k.Module.Name == c.Module.Name) && !slices.ContainsFunc(wanted, lacks) {
-				c.Subs = append(c.Subs, k)
-			}
-			tried[k] = true
-		}
 	}
 }
 

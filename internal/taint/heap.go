@@ -37,7 +37,7 @@ func (s *Search) overwritten(n *node) bool {
 	}
 	if op := n.Instr().Op; (op == ir.Make || op == ir.Call) && n.state.jumps == 0 {
 		for _, w := range s.SharedWrites(n.Ref) {
-			s.jump(n, w.At(w.Value), w.V).write(w, w.Path, n.path)
+			s.jump(n, w.At(w.Value), w.V).within(n.Fn).write(w, w.Path, n.path)
 		}
 	}
 	if n.IsSelf() && (n.scope == nil || n.scope.changed < 0) || n.Instr().Op == ir.Concat {
@@ -131,6 +131,14 @@ func (s *Search) jump(n *node, value link.Ref, at ir.Value) move {
 	return m
 }
 
+// within keeps a jump in the current call of the function that owns a variable, which only that call's closures share.
+func (m move) within(owner *link.Func) move {
+	if sum := m.parent.scope; sum != nil && encloses(sum.fn, owner) && encloses(sum.fn, m.Fn) {
+		m.scope, m.jumps = sum, m.parent.state.jumps
+	}
+	return m
+}
+
 // variable follows a module's variable, or one that a closure captures.
 func (s *Search) variable(n *node, x *link.Var) {
 	// A captured variable is seen as it is where the closure is made, or later.
@@ -145,6 +153,9 @@ func (s *Search) variable(n *node, x *link.Var) {
 			return m
 		}
 		m := s.jump(n, value, at)
+		if n.Instr().Op == ir.Cell && len(x.Defs) > 0 {
+			m = m.within(x.Defs[0].Fn)
+		}
 		if point, captures := views[value.Fn]; captures && point >= 0 && value.Fn.Flow().Precedes(at, point) {
 			m.exit, m.read, m.jumps, m.needs = point, point, n.state.jumps, n.state.needs
 			m.Facts = m.And(s.capturedChecks(n, value.At(point)))

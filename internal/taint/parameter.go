@@ -67,7 +67,7 @@ func (s *Search) parameter(n *node) {
 	}
 	m := s.step(n, n.V)
 	m.Facts = m.And(s.decoratorChecks(n))
-	if n.scope != nil {
+	if n.scope != nil && n.scope.fn == n.Fn {
 		if m.Facts != n.state.Facts {
 			m.follow()
 			return
@@ -78,7 +78,7 @@ func (s *Search) parameter(n *node) {
 		}
 		return
 	}
-	if source := s.sources.At(n.Ref); source != nil && !s.isInnerStep(source) {
+	if source := s.sources.At(n.Ref); source != nil && n.scope == nil && !s.isInnerStep(source) {
 		s.hit(s.decoratorEncodings(m), source)
 		return
 	}
@@ -94,7 +94,7 @@ func (s *Search) parameter(n *node) {
 		called = !s.isScout() && (s.Guards == nil || !slices.ContainsFunc(s.Guards.Notes(m.Facts, guard.Denylist, guard.Syntax), func(note *guard.Note) bool { return note.Test.Fn == n.Fn }) ||
 			!slices.ContainsFunc(n.Fn.Callers, func(e *link.Edge) bool { return !s.Strings(constant.Of(e.Passed(int(n.V))))[0].Known() }))
 	}
-	if !called && m.jumps == 0 && isPublic(n.Ref) && !s.isOutsideObject(n) && (s.isScout() || !m.Sound && (m.Facts != guard.Facts{} || m.Grammar != sinks.Path)) {
+	if !called && m.jumps == 0 && n.scope == nil && isPublic(n.Ref) && !s.isOutsideObject(n) && (s.isScout() || !m.Sound && (m.Facts != guard.Facts{} || m.Grammar != sinks.Path)) {
 		s.hit(m, &sources.Source{Ref: n.Ref, Kind: sources.Public, Name: n.Instr().Name})
 	}
 }
@@ -115,7 +115,9 @@ func (s *Search) caller(m move, e *link.Edge) {
 	if !possible || !met || s.mistyped(e, n.V) {
 		return
 	}
-	m = m.leaving(e.Site, e.Site.V)
+	if m = m.leaving(e.Site, e.Site.V); m.scope != nil && !encloses(m.scope.fn, e.Site.Fn) {
+		m.scope, m.jumps = nil, m.jumps+1
+	}
 	m.self, m.needs, m.Vague, m.label = self, needs, m.Vague || e.Guessed, edge{how: passed, at: e.Site}
 	m.arguments(n, e)
 }

@@ -136,7 +136,7 @@ func (s *Search) Ends(sink *sinks.Sink) []link.Ref {
 	s = New(s.Evaluator, s.sources, nil, &Scout{})
 	s.Run(sink)
 	s.walk(sink, true, nil, 1, func(at visit) bool {
-		waits := at.scope != nil && (at.node == at.scope.start || at.Instr().Op == ir.Param)
+		waits := at.scope != nil && (at.node == at.scope.start || at.Instr().Op == ir.Param && at.Fn == at.scope.fn)
 		if len(at.edges) == 0 && !waits && at.node != s.roots[sink] && !slices.Contains(ends, at.Ref) {
 			ends = append(ends, at.Ref)
 		}

@@ -64,7 +64,7 @@ var (
 	Denies = term(`(deny|block|black)(list(ed)?)?|denied|blocked|forbidden|banned|disallowed|prohibited|restricted|dangerous|unsafe|destructive|protected`)
 	Switch = term(`allow\w*|white ?list\w*|(un)?restrict\w*|(un)?safe\w*|strict\w*|enforc\w*|validat\w*|sandbox\w*|yolo|trust\w*|check\w*|(in)?secur\w*|` +
 		`confine\w*|guard\w*|polic(y|ies)|approv\w*|confirm\w*|permi\w*|bypass\w*|danger\w*|verif\w*|read ?only|roots?|jail\w*|virtual mode|` +
-		`deny\w*|denied|block(ed|list)|auto (run|accept|execute)|consent`)
+		`deny\w*|denied|block(ed|list)|auto (run|accept|execute)|consent|shield\w*|protect\w*|ssrf`)
 	ListName    = term(`allowed|(allow|white|deny|block|black) ?list(ed)?|permitted|denied|blocked|forbidden|banned|disallowed|prohibited|restricted|dangerous|protected`)
 	Restriction = term(`read ?only|safe mode|requires? (approval|confirmation)|restrict to \w+`)
 	Harmless    = term(`retry|retries|cache|caching|log|logs|logging|cors|origins?|headers?|methods|models?|tools?|users?|channels?|chats?|senders?|ids|mime|` +
@@ -107,6 +107,9 @@ var (
 	AsksFirst    = term(`(needs?|requires?) (user )?(approval|confirmation)|approval (required|mode)`)
 	Carrier      = term(`builtins|typing|collections|pathlib|ast|json|map|any|requests?|messages?|calls?|params|args|arguments|inputs?|actions?`)
 	CommonMethod = term(`write( string)?|close|string|error|flush`)
+	Clause       = term(`((and|or) )?(where|having)( or)?|filter|exclude|expr|column( expr)?|set|(\w+ )?join|prefix|suffix|order by clause`)
+	Binding      = term(`values|vals|set map|filter by|(bind ?)?params`)
+	Filler       = term(`in|to|for|and|under|file|read|safety|request`)
 	Lookup       = term(`(lookup|find|search)( .*)?`)
 	Tooling      = term(`tools?|toolkits?|toolsets?|skills?|plugins?|sandbox(es)?|executors?|interpreters?|mcp`)
 )
@@ -129,6 +132,7 @@ var (
 	ProtocolMethod = term(`initiali[sz]ed?|ping|shutdown|notifications?|tools list|list tools|webhook|http`)
 	ArgumentObject = term(`(raw |tool )?(args|arguments|params|parameters|input)( (json|raw))?`)
 	ActionType     = term(`action|skill`)
+	Work           = term(`jobs?|workflows?|migrations?`)
 	NotATool       = term(`command|cmd|agent|task|workflow|job|step|chain|node`)
 	ToolList       = term(`tools|tool (functions|map|handlers)|function map|available (functions|tools)`)
 	ToolDecorator  = term(`((register|agent|mcp|function|llm|ai|as|define|add) )?tool|tool (function|call|spec)|(ai|kernel|llm|openai) function`)
