@@ -149,6 +149,9 @@ func (s *Search) isInnerStep(source *sources.Source) bool {
 // isOutsideObject reports whether a node asks for a field of a parameter whose class belongs to another library, such as an application's handle.
 func (s *Search) isOutsideObject(n *node) bool {
 	t := n.Fn.Params[n.V].Type
+	if t != nil && vocabulary.WebPackage.In(t.Package) {
+		return true // a person sends it
+	}
 	if n.path == nil || t == nil || s.TypeClass(n.Fn.Module, t) != nil {
 		return false
 	}

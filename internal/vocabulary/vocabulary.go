@@ -106,6 +106,7 @@ var (
 	Dialer       = term(`dial( tls)?( context)?|control( context)?`)
 	AsksFirst    = term(`(needs?|requires?) (user )?(approval|confirmation)|approval (required|mode)`)
 	Carrier      = term(`builtins|typing|collections|pathlib|ast|json|map|any|requests?|messages?|calls?|params|args|arguments|inputs?|actions?`)
+	WebPackage   = term(`net http|gin|labstack echo|gofiber`)
 	CommonMethod = term(`write( string)?|close|string|error|flush`)
 	Clause       = term(`((and|or) )?(where|having)( or)?|filter|exclude|expr|column( expr)?|set|(\w+ )?join|prefix|suffix|order by clause`)
 	Binding      = term(`values|vals|set map|filter by|(bind ?)?params`)
