@@ -95,6 +95,9 @@ func (c Context) After(text string) Context {
 	case SQL:
 		c.Prefix = "_ " + sqlQuote(c.Prefix)
 	case URL:
+		if path, isFile := strings.CutPrefix(c.Prefix, "file://"); isFile {
+			return Context{Grammar: Path, Remote: c.Remote}.After(path)
+		}
 		c.Prefix = urlStage(c.Prefix)
 	case Argv:
 		return c.entered()

@@ -27,9 +27,7 @@ func (s *Set) findByShape() {
 		}
 	}
 	for _, m := range s.e.Modules {
-		if run := pluginOf(m); run != nil {
-			s.addTool(run, byShape, link.Ref{})
-		}
+		s.plugin(m)
 	}
 	for _, fn := range s.e.Funcs {
 		for v := range fn.Instrs {
@@ -42,23 +40,28 @@ func (s *Set) findByShape() {
 	}
 }
 
-// pluginOf returns the function of a Python module that is one tool: it lies among tools, and has a schema beside the thing to run.
-func pluginOf(m *link.Module) (run *link.Func) {
+// plugin recognises a Python module that is one tool: it lies among tools, and has a schema beside the thing to run.
+func (s *Set) plugin(m *link.Module) {
 	if m.File.Language != project.Python || !vocabulary.ToolType.In(path.Dir(m.File.Path)) {
-		return nil
+		return
 	}
+	var run link.Ref
 	hasSchema := false
-	for _, fn := range m.Funcs {
-		if fn.Parent == m.Funcs[0] && fn.Class == nil && !strings.HasPrefix(fn.ShortName(), "_") {
-			if hasSchema = hasSchema || len(fn.Params) == 0 && vocabulary.Schema.Is(fn.ShortName()); vocabulary.RunMethod.Is(fn.ShortName()) {
-				run = fn
+	for v, in := range m.Funcs[0].Instrs {
+		r := link.Ref{Fn: m.Funcs[0], V: ir.Value(v)}
+		if in.Op != ir.SetGlobal || in.Name[0] == '_' {
+			continue
+		}
+		for o := range s.e.Objects(r.Arg(0)) {
+			if o.Kind == link.Function && vocabulary.RunMethod.Is(in.Name) {
+				run = r.Arg(0)
 			}
+			hasSchema = hasSchema || o.Kind == link.Function && len(o.Fn.Params) == 0 && vocabulary.Schema.Is(in.Name)
 		}
 	}
-	if !hasSchema {
-		return nil
+	if hasSchema {
+		s.register(run, byShape, link.Ref{})
 	}
-	return run
 }
 
 func isToolClass(c *link.Class) bool {

@@ -184,7 +184,7 @@ func (s *Set) register(r link.Ref, row *model.Entry, at link.Ref) {
 	for _, o := range held {
 		if o.Kind == link.Function && o.Fn.Binding < link.Getter {
 			s.addTool(o.Fn, row, at)
-		} else if o.Kind == link.Type && at.Instr().Flags&ir.Decorates != 0 {
+		} else if o.Kind == link.Type && at.Valid() && at.Instr().Flags&ir.Decorates != 0 {
 			s.addRunMethods(o.Class, row)
 		}
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/agentlint/agentlint/internal/guard"
 	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/internal/project"
-	"github.com/agentlint/agentlint/internal/taint"
 	"github.com/agentlint/agentlint/sinks"
 	"github.com/agentlint/agentlint/sources"
 )
@@ -94,8 +93,7 @@ func (a *Analyzer) plain(f *pass.Flow, found finding.Finding) {
 // isOptional reports whether a flow's text also gets past a test's function to the same place with no check at all. The test then only sorts texts.
 func (a *Analyzer) isOptional(f *pass.Flow, test *guard.Note) bool {
 	return slices.ContainsFunc(a.FlowsTo(f.Sink), func(other *pass.Flow) bool {
-		return other.Source == f.Source && other.Open != 0 && other.Marks == 0 && len(a.Guards.Notes(other.Facts)) == 0 && a.Route(other).Origin() == a.Route(f).Origin() &&
-			slices.ContainsFunc(a.Route(other).Stops, func(stop taint.Stop) bool { return stop.Fn == test.Test.Fn })
+		return other.Source == f.Source && other.Open != 0 && other.Marks == 0 && len(a.Guards.Notes(other.Facts)) == 0 && a.Route(other).Origin() == a.Route(f).Origin() && a.passes(other, test)
 	})
 }
 

@@ -51,6 +51,10 @@ func (a *Analyzer) preferWhole() {
 		for _, f := range a.FlowsTo(sink) {
 			if whole[f.Source] && !f.Position.Whole && f.Source.Instr().Op == ir.Param {
 				f.WithdrawPlain()
+			} else if f.Grammar == sinks.Argv && !f.Position.Whole && len(f.Claims) > 0 && slices.ContainsFunc(a.FlowsTo(sink), func(other *pass.Flow) bool {
+				return other.Source == f.Source && other.Grammar != sinks.Argv && other.Position.Whole && !other.Sound && a.Route(other).Origin() == a.Route(f).Origin()
+			}) {
+				f.WithdrawPlain() // an option adds nothing to a whole program
 			}
 		}
 	}

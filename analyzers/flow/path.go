@@ -27,7 +27,7 @@ func (a *Analyzer) path(f *pass.Flow) {
 		return 1 + 2*int(n.Form)
 	}
 	for _, note := range a.Guards.Notes(f.Facts, guard.Containment, guard.Dots) {
-		if (best == nil || strength(note) > strength(best)) && !a.isOptional(f, note) && !a.makesRoot(f, note) {
+		if (best == nil || strength(note) > strength(best) || strength(note) == strength(best) && a.passes(f, note) && !a.passes(f, best)) && !a.isOptional(f, note) && !a.makesRoot(f, note) {
 			best = note
 		}
 	}
@@ -59,6 +59,11 @@ func (a *Analyzer) path(f *pass.Flow) {
 		}
 	}
 	a.Claim(f, best.Test, found)
+}
+
+// passes reports whether a flow runs through the function that makes a check.
+func (a *Analyzer) passes(f *pass.Flow, check *guard.Note) bool {
+	return slices.ContainsFunc(a.Route(f).Stops, func(stop taint.Stop) bool { return stop.Fn == check.Test.Fn })
 }
 
 // makesRoot reports whether a flow's text is part of the root that a check compares with. The check then says nothing of that text.

@@ -113,7 +113,7 @@ var (
 		vocabulary.Allows, vocabulary.Denies, vocabulary.Switch, vocabulary.ListName, vocabulary.Harmless, vocabulary.Commands, vocabulary.Files,
 		vocabulary.Folder, vocabulary.Network, vocabulary.Code, vocabulary.Validator, vocabulary.Approval, vocabulary.Protection, vocabulary.Target,
 		vocabulary.PolicyType, vocabulary.Serialises, vocabulary.Refusal, vocabulary.Dialer, vocabulary.Tooling, vocabulary.ToolList,
-		vocabulary.ToolDecorator, vocabulary.Description, vocabulary.Schema, vocabulary.Handler, vocabulary.Register,
+		vocabulary.ToolDecorator, vocabulary.Description, vocabulary.Schema, vocabulary.Handler, vocabulary.Register, vocabulary.Dispatch,
 	}
 	receivers = sync.OnceValue(func() *regexp.Regexp {
 		all := []string{"llm|gpt|model|^_$|^main$|^init$"}

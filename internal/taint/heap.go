@@ -78,6 +78,9 @@ func (m move) write(w *link.Write, place []string, wanted *path) {
 		m.rest(s.Words(w.At(w.Target), w.V))
 	case isList && len(place) == 1 && isElement(place[0]):
 		m.element(s.Words(w.At(w.Target), w.V), true)
+	case w.Kind == link.Merge && w.Instr().Op == ir.Store && len(w.Instr().Args) > 2 && (wanted.head() == ir.Key || wanted.head() == ir.Each):
+		m.V = w.Instr().Args[2] // a filtered copy has tested its keys
+		m.with(wanted.rest).follow()
 	case w.Kind == link.Merge:
 		m.with(s.unordered(wanted)).follow()
 	default:
