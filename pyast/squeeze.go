@@ -2,6 +2,8 @@ package pyast
 
 import (
 	"bytes"
+	"slices"
+	"sync"
 
 	"github.com/agentlint/agentlint/internal/cst"
 )
@@ -10,7 +12,12 @@ import (
 // of blanks. Masking has made half of a typical file blank, and the lexer
 // reads every blank several times.
 func parse(masked []byte) (*cst.Tree, error) {
-	text, origin := make([]byte, 0, len(masked)), make([]uint32, 0, len(masked)/2)
+	room := buffers.Get().(*buffer)
+	text, origin := slices.Grow(room.text, len(masked)), slices.Grow(room.origin, len(masked)+1)
+	defer func() {
+		room.text, room.origin = text[:0], origin[:0]
+		buffers.Put(room)
+	}()
 	keep := func(from, to int) {
 		text = append(text, masked[from:to]...)
 		for at := from; at < to; at++ {
@@ -38,3 +45,11 @@ func parse(masked []byte) (*cst.Tree, error) {
 	}
 	return tree, err
 }
+
+// A buffer is five times the size of its file, so each worker uses one again.
+type buffer struct {
+	text   []byte
+	origin []uint32
+}
+
+var buffers = sync.Pool{New: func() any { return new(buffer) }}

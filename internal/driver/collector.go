@@ -20,6 +20,7 @@ const (
 // TuneCollector sets the process's garbage collector for one run, unless the user has.
 func TuneCollector() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		preferHugePages(heapFloor)
 		retune(struct{}{})
 	}
 }

@@ -194,6 +194,9 @@ func (p *Program) lookup(space *namespace, name string, seen []*namespace) *Var 
 		return x
 	}
 	for _, m := range space.modules {
+		if len(m.IR.Stars) == 0 {
+			continue
+		}
 		for o := range p.stars(m) {
 			if o.Kind != module {
 				continue

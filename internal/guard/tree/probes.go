@@ -39,7 +39,7 @@ type inquiry struct {
 }
 
 func (q *inquiry) fill(form string) string {
-	return strings.NewReplacer("@", q.operand, "$", q.function).Replace(form)
+	return strings.ReplaceAll(strings.ReplaceAll(form, "$", q.function), "@", q.operand)
 }
 
 // fit finds a wrapper and an operand that the validator accepts, so that no probe is refused for another reason.
