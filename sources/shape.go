@@ -237,7 +237,7 @@ func (s *Set) decorator(r link.Ref) {
 			described = described || strings.Count(text, " ") > 1
 		}
 	}
-	if r.Fn.Module.File.Language == project.Python && (vocabulary.ToolDecorator.Is(c.Name()) || described && hasSchema && len(c.Edges) > 0 && !isRoute(r)) {
+	if r.Fn.Module.File.Language == project.Python && (vocabulary.ToolDecorator.Is(c.Name()) || described && hasSchema && (len(c.Edges) > 0 || vocabulary.ToolType.Ends(c.Name())) && !isRoute(r)) {
 		s.register(r.Arg(1), byShape, r)
 	}
 }

@@ -128,7 +128,7 @@ func (s *Set) registration(c *link.Call) {
 	}
 }
 
-// registerEach goes back to the single registrations of a registry that is too large for the linker to hold.
+// registerEach goes back to the single registrations of a registry, which may be larger than the linker can hold.
 func (s *Set) registerEach(r link.Ref, row *model.Entry, at link.Ref) {
 	if s.unpacked[r] {
 		return
@@ -157,6 +157,11 @@ func (s *Set) registerEach(r link.Ref, row *model.Entry, at link.Ref) {
 			parts = append(parts, w.At(w.Value))
 		}
 	}
+	if base, selector, ok := r.Step(); ok {
+		for _, element := range s.e.Selected(constant.Of(base), selector) {
+			parts = append(parts, element.Ref)
+		}
+	}
 	switch r.Instr().Op {
 	case ir.Param:
 		for _, e := range r.Fn.Callers {
@@ -178,7 +183,7 @@ func (s *Set) register(r link.Ref, row *model.Entry, at link.Ref) {
 		return
 	}
 	held := s.e.Held(r)
-	if len(held) >= limit.Objects-limit.Containers {
+	if len(held) >= limit.Containers {
 		s.registerEach(r, row, at)
 	}
 	for _, o := range held {

@@ -34,6 +34,8 @@ func TestUnusualProgramsKeepTheirFinding(t *testing.T) {
 		"many callers":        numbered(1000, "@agents.function_tool\ndef t%[1]d(text): work(text, %[2]d)\n") + "def work(text, n): eval(text)",
 		"large registry":      "def add(f): agents.function_tool(f)\n" + numbered(100, "def t%[1]d(text): print(%[2]d)\nadd(t%[1]d)\n") + "add(lambda text: eval(text))",
 		"large table":         "TOOLS = {}\n" + numbered(100, "def t%[1]d(text): print(%[2]d)\nTOOLS['%[1]d'] = t%[1]d\n") + "TOOLS['last'] = lambda text: eval(text)",
+		"long list":           numbered(100, "def t%[1]d(text): print(%[2]d)\n") + "for f in every(): agents.function_tool(f)\ndef every(): return [" + numbered(100, "t%[1]d, ") + "lambda text: eval(text)]",
+		"table of rows":       "TOOLS = {\n" + numbered(14, "'%[1]d': (lambda text: %[2]d, 'Counts.'),\n") + "'last': (lambda text: eval(text), 'Runs.')}",
 		"deep calls":          tool + "    f0(text)\n" + numbered(2000, "def f%[1]d(text): f%[2]d(text)\n") + "def f2000(text): eval(text)",
 		"doubling constants":  "a0 = 'ls '\n" + numbered(60, "a%[2]d = a%[1]d + a%[1]d\n") + tool + "    os.system(a60 + text)",
 		"inheritance cycle":   tool + "    A().m(text)\nclass A(B, A):\n    def m(self, v): self.n(v)\nclass B(A):\n    def n(self, v): self.m(v); eval(v)",

@@ -135,7 +135,7 @@ func (p *pass) switchedOff(block int32) link.Ref {
 func (p *pass) avoids(check, point ir.Value) bool {
 	block := p.fn.Instrs[check].Block
 	return p.reaches(0, point, block, func(from, to int32) bool {
-		if t, isSwitch := p.switches[from]; isSwitch && to == t.skip {
+		if t, isSwitch := p.switches[from]; isSwitch && to == t.skip || p.waives(from, to, block) {
 			return false
 		}
 		if p.isLoop(from) && to == p.fn.Blocks[from].Succs[1] && p.fn.Flow().Dominates(p.fn.Blocks[from].Succs[0], block) {
@@ -144,6 +144,16 @@ func (p *pass) avoids(check, point ir.Value) bool {
 		facts := p.along(from, to)
 		return facts.rank < waived && facts.Marks&(Listed|Contained|Approved) == 0
 	})
+}
+
+// waives reports whether an edge leaves a block behind by a setting that is named like a mode of approval.
+func (p *pass) waives(from, to, block int32) bool {
+	end, flow := p.fn.Terminator(from), p.fn.Flow()
+	if end.Op != ir.If || !flow.Dominates(from, block) || to == block || flow.Reaches(to, block) {
+		return false
+	}
+	condition := p.root.At(end.Args[0])
+	return !p.derives(condition) && !p.Supplied(Setting(condition)) && vocabulary.Unattended.In(condition.Span().Text())
 }
 
 // reaches reports whether permitted edges lead from a block to a point without entering another block.

@@ -242,3 +242,13 @@ func TestConfigFolders(t *testing.T) {
 		}
 	}
 }
+
+func TestToolThatRunsTestsIsNoTest(t *testing.T) {
+	dir := gittest.Tree(t, map[string]string{
+		"agent/tools/test_runner.py": "class TestRunner(Tool):\n    def run(self): ...\n",
+		"agent/tools/test_shell.py":  "def test_quotes(): ...\n",
+		"agent/test_manual.py":       "print(1)\n",
+	})
+	_, c := load(t, dir, Options{})
+	wantFiles(t, c, "agent/tools/test_runner.py")
+}

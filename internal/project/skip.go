@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -111,7 +112,7 @@ func (s *skipper) folderByContents(rel string, entries []fs.DirEntry) Reason {
 }
 
 func (s *skipper) file(rel string) Reason {
-	if !s.includeTests && isTestFile(path.Base(rel)) {
+	if !s.includeTests && isTestFile(path.Base(rel)) && !s.isTestTool(rel) {
 		return Tests
 	}
 	return s.byPatterns(rel, false)
@@ -120,6 +121,17 @@ func (s *skipper) file(rel string) Reason {
 func isTestFile(name string) bool {
 	return name == "conftest.py" || strings.HasSuffix(name, "_test.py") || strings.HasSuffix(name, "_test.go") ||
 		strings.HasPrefix(name, "test_") && strings.HasSuffix(name, ".py")
+}
+
+var pythonTest = regexp.MustCompile(`(?m)^\s*((async )?def test|class Test\w*:|(import|from) (pytest|unittest)\b)`)
+
+// isTestTool recognises an agent's tool for running tests, such as tools/test_runner.py: it holds no test itself.
+func (s *skipper) isTestTool(rel string) bool {
+	if !strings.HasSuffix(rel, ".py") || !slices.Contains(strings.Split(path.Dir(rel), "/"), "tools") {
+		return false
+	}
+	data, err := ReadRegular(s.abs(rel), maxSettingsSize)
+	return err == nil && !pythonTest.Match(data)
 }
 
 // byPatterns follows git in never ignoring what is tracked. The usual Python

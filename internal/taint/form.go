@@ -46,7 +46,7 @@ func (n *node) isImpossible() bool {
 	if n.path == nil {
 		return is != 0 && is&^n.state.isNot == 0
 	}
-	return is == aText && n.Instr().Op == ir.Param && head[0] != 0 && ir.Position(head) < 0
+	return is == aText && head[0] != 0 && ir.Position(head) < 0
 }
 
 func isTypeTested(r link.Ref) bool {

@@ -107,6 +107,7 @@ var (
 	AsksFirst    = term(`(needs?|requires?) (user )?(approval|confirmation)|approval (required|mode)`)
 	Carrier      = term(`builtins|typing|collections|pathlib|ast|json|map|any|requests?|messages?|calls?|params|args|arguments|inputs?|actions?`)
 	WebPackage   = term(`net http|gin|labstack echo|gofiber`)
+	Unattended   = term(`approval mode|permission mode|full auto|yolo|auto approve`)
 	CommonMethod = term(`write( string)?|close|string|error|flush`)
 	Clause       = term(`((and|or) )?(where|having)( or)?|filter|exclude|expr|column( expr)?|set|(\w+ )?join|prefix|suffix|order by clause`)
 	Binding      = term(`values|vals|set map|filter by|(bind ?)?params`)
