@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -58,6 +59,7 @@ func Parse(src []byte) (*cst.Tree, error) {
 
 // Lower returns a file's IR, with its comments and statements if outline is set.
 // Syntax errors are recovered and listed; an error means that a limit was passed.
+// The IR shares memory with src, which must not change afterwards.
 func Lower(src []byte, outline bool) (_ *ir.File, err error) {
 	defer ir.Recover(&err)
 	m := mask(src)
@@ -68,7 +70,8 @@ func Lower(src []byte, outline bool) (_ *ir.File, err error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &lowerer{Tree: tree, src: string(src), file: &ir.File{Broken: m.broken}, outline: outline, yields: ir.NoValue}
+	// A copy of the source would be a fifteenth of the heap.
+	l := &lowerer{Tree: tree, src: unsafe.String(unsafe.SliceData(src), len(src)), file: &ir.File{Broken: m.broken}, outline: outline, yields: ir.NoValue}
 	if outline {
 		l.file.Comments = m.comments
 	}

@@ -28,6 +28,7 @@ type analyzer struct {
 	asked    map[*sinks.Sink]int
 	holding  map[holding]bool
 	escaping map[*link.Class]bool
+	keepers  map[*link.Class][]*link.Class
 	reads    map[string][]link.Ref // the loads of each field, key and global, by name
 }
 

@@ -70,8 +70,8 @@ func (u *usage) enforce(fn *link.Func) {
 func (a *analyzer) copied(u *usage, name string, holder *link.Class) {
 	if holder != nil && !slices.Contains(u.holders, holder) {
 		u.holders = append(u.holders, holder)
-		for _, c := range a.Classes {
-			if a.keeps(c, holder) && !slices.Contains(u.holders, c) {
+		for _, c := range a.keepersOf(holder) {
+			if !slices.Contains(u.holders, c) {
 				u.holders = append(u.holders, c)
 			}
 		}
@@ -89,12 +89,28 @@ func (a *analyzer) copied(u *usage, name string, holder *link.Class) {
 	}
 }
 
-// keeps reports whether a class has a field that holds instances of another.
-func (a *analyzer) keeps(c, kept *link.Class) bool {
-	if init := c.Method("__init__"); init != nil && init.Class == c && slices.ContainsFunc(init.Writes(), func(w link.Write) bool { return a.isInstance(w.At(w.Value), kept) }) {
-		return true
+// keepersOf returns the classes that have a field which holds instances of another.
+func (a *analyzer) keepersOf(kept *link.Class) []*link.Class {
+	if a.keepers != nil {
+		return a.keepers[kept]
 	}
-	return slices.ContainsFunc(c.Fields, func(field ir.Field) bool { return field.Type != nil && a.TypeClass(c.Module, field.Type) == kept })
+	a.keepers = map[*link.Class][]*link.Class{}
+	for _, c := range a.Classes {
+		for _, field := range c.Fields {
+			if class := a.TypeClass(c.Module, field.Type); class != nil {
+				a.keepers[class] = append(a.keepers[class], c)
+			}
+		}
+		init := c.Method("__init__")
+		for i := 0; init != nil && init.Class == c && i < len(init.Writes()); i++ {
+			for o := range a.Objects(link.Ref{Fn: init, V: init.Writes()[i].Value}) {
+				for j := 0; o.Kind == link.Instance && j < len(o.Class.MRO); j++ {
+					a.keepers[o.Class.MRO[j]] = append(a.keepers[o.Class.MRO[j]], c)
+				}
+			}
+		}
+	}
+	return a.keepers[kept]
 }
 
 func (a *analyzer) use(u *usage, value, user link.Ref) {

@@ -29,6 +29,7 @@ func runStage(ctx context.Context, stage, dir string, jobs int) error {
 		return err
 	}
 	files := contents.Files
+	driver.ReserveHeap(files)
 	lowered := make([]*ir.File, len(files))
 	var next atomic.Int64
 	var workers sync.WaitGroup

@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+
+	"github.com/agentlint/agentlint/internal/project"
 )
 
 const (
@@ -12,7 +14,9 @@ const (
 	heapFloor = 128 << 20
 	// leastGrowth is in percent. Most of a large heap is IR that lives to the
 	// end, so Go's usual doubling would mostly be waste.
-	leastGrowth = 50
+	leastGrowth = 15
+	// heapPerByte is how much heap a byte of source takes in a large project.
+	heapPerByte = 20
 	// goFloor is the runtime's own smallest heap goal, which it scales by the percentage.
 	goFloor = 4 << 20
 )
@@ -20,8 +24,18 @@ const (
 // TuneCollector sets the process's garbage collector for one run, unless the user has.
 func TuneCollector() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		preferHugePages(heapFloor)
 		retune(struct{}{})
+	}
+}
+
+// ReserveHeap prepares the memory that analysing some files will take.
+func ReserveHeap(files []*project.File) {
+	size := 0
+	for _, file := range files {
+		size += heapPerByte * len(file.Text)
+	}
+	if size > goFloor {
+		preferHugePages(size + min(size, heapFloor/2))
 	}
 }
 

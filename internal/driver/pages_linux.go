@@ -5,7 +5,7 @@ import (
 	"syscall"
 )
 
-// preferHugePages reserves the start of the heap and gives it back untouched, marked
+// preferHugePages reserves heap and gives it back untouched, marked
 // for huge pages. Faulting it in by small ones takes a tenth of a run.
 func preferHugePages(size int) {
 	if syscall.Madvise(make([]byte, size), syscall.MADV_HUGEPAGE) == nil {

@@ -38,6 +38,7 @@ type Analyzer struct {
 	forms     map[constant.Value]PathForm
 	readings  map[reading]bool
 	endings   []int8 // by function: whether it can return, once that is known
+	nothing   []Facts
 	depth     int
 	spent     int // callees read for the current question
 }

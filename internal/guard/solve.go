@@ -25,7 +25,11 @@ func (p *pass) solve() {
 	}
 	tests := p.findTests()
 	if len(tests) == 0 && len(p.effects) == 0 {
-		clear(p.entry)
+		// Most passes end here, and one row of zeros serves them all.
+		if len(p.nothing) < len(p.entry) {
+			p.nothing = make([]Facts, 2*len(p.entry))
+		}
+		p.entry = p.nothing
 		clear(p.answers)
 		return
 	}

@@ -167,7 +167,8 @@ func (p *Program) resolveCalls(fn *Func) {
 		var c *Call
 		switch in := r.Instr(); {
 		case in.Op == ir.Call:
-			c = p.callAt(r, &Call{})
+			found := p.callAt(r, &p.scratch)
+			c = &Call{r, exact(found.Edges), exact(found.Names), exact(found.Matches), found.Row}
 			p.guess(c)
 			p.matchOwnNames(c)
 		case in.Op == ir.Load && IsAttribute(in):
@@ -182,6 +183,14 @@ func (p *Program) resolveCalls(fn *Func) {
 			}
 		}
 	}
+}
+
+// exact copies a slice with no room to spare.
+func exact[T any](s []T) []T {
+	if len(s) == 0 {
+		return nil
+	}
+	return append(make([]T, 0, len(s)), s...)
 }
 
 // guess links a method of an unknown receiver by name, if few definitions fit and no library row has it.

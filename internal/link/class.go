@@ -1,6 +1,8 @@
 package link
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,6 +21,8 @@ type Class struct {
 	Outside []string // its own and its ancestors' bases from outside the project
 	Methods []*Func
 
+	index   int
+	family  *Class // one stands for all the classes that inheritance connects
 	bases   []*Class
 	defines map[string]bool
 	named   map[string]*Func // the last overload is the implementation
@@ -66,6 +70,9 @@ func (c *Class) Inherits(base *Class) bool {
 
 // Related reports whether one object can be an instance of both classes.
 func (p *Program) Related(a, b *Class) bool {
+	if a.family != b.family {
+		return false
+	}
 	if a.Inherits(b) || b.Inherits(a) {
 		return true
 	}
@@ -111,7 +118,38 @@ func (p *Program) buildHierarchy() {
 	for _, c := range p.Classes {
 		p.findImplementers(c)
 	}
+	p.findFamilies()
 	p.hierarchy = true
+}
+
+// findFamilies groups the classes that can see each other's members, so that lookups need not try the rest.
+func (p *Program) findFamilies() {
+	var head func(c *Class) *Class
+	head = func(c *Class) *Class {
+		if c.family == nil {
+			c.family = c
+		} else if c.family != c {
+			c.family = head(c.family)
+		}
+		return c.family
+	}
+	for _, c := range p.Classes {
+		for _, sub := range c.Subs {
+			head(sub).family = head(c)
+		}
+	}
+	for _, c := range p.Classes {
+		head(c)
+	}
+	// Until now each class had tables of its own.
+	early := slices.SortedFunc(maps.Keys(p.members), func(a, b memberKey) int { return cmp.Compare(a.family.index, b.family.index) })
+	for _, key := range early {
+		if own := p.members[key]; key.family.family != key.family {
+			shared := p.table(key.family, key.name)
+			shared.slots = append(shared.slots, own.slots...)
+			delete(p.members, key)
+		}
+	}
 }
 
 func (p *Program) findBases(c *Class) {

@@ -31,11 +31,12 @@ type importer struct {
 	byBase   map[string][]*namespace // by the last part of the path
 	golang   map[string]*namespace
 	imported map[[2]string]set
+	nested   map[objectName]set
 	packages map[string]*importedPackage
 }
 
 func (p *Program) nameModules() {
-	p.importer = importer{map[string]*namespace{}, map[string][]*namespace{}, map[string]*namespace{}, map[[2]string]set{}, map[string]*importedPackage{}}
+	p.importer = importer{map[string]*namespace{}, map[string][]*namespace{}, map[string]*namespace{}, map[[2]string]set{}, map[objectName]set{}, map[string]*importedPackage{}}
 	written := map[string]bool{} // the first two parts of each absolute import
 	for _, m := range p.Modules {
 		if m.File.Language == project.Go {
@@ -114,13 +115,36 @@ func (p *Program) importModule(m *Module, name string, dots int32) set {
 		}
 		name = strings.Join(append(own[:max(len(own)-int(dots), 0)], parts...), ".")
 	} else if len(parts) > 0 {
-		spaces, parts = p.roots(m, parts[0]), parts[1:]
+		if len(parts) > 1 {
+			p.imported[key] = p.below(p.importModule(m, parts[0], 0), name, parts[1:])
+			return p.imported[key]
+		}
+		spaces, parts = p.roots(m, parts[0]), nil
 	}
+	p.imported[key] = p.packageOf(name, p.descend(spaces, parts))
+	return p.imported[key]
+}
+
+// below resolves a dotted name from its top-level package, which most folders agree on.
+func (p *Program) below(top set, name string, parts []string) (s set) {
+	for o := range p.each(top) {
+		if o.Kind != module {
+			break
+		}
+		if s = p.nested[objectName{o, name}]; s == 0 {
+			s = p.packageOf(name, p.descend(o.pkg.spaces, parts))
+			p.nested[objectName{o, name}] = s
+		}
+		return s
+	}
+	return p.named(Outside, name)
+}
+
+func (p *Program) descend(spaces []*namespace, parts []string) []*namespace {
 	for _, part := range parts {
 		spaces = p.submodules(spaces, part)
 	}
-	p.imported[key] = p.packageOf(name, spaces)
-	return p.imported[key]
+	return spaces
 }
 
 // roots returns the files and folders that a top-level name can mean to a module, nearest first.
@@ -251,10 +275,10 @@ func (p *Program) global(m *Module, name string) set {
 	if x := p.lookup(m.space, name, nil); x != nil {
 		return p.read(&x.cell)
 	}
-	s := p.outside[outsideKey{nil, name}]
+	s := p.outside[objectName{nil, name}]
 	if s == 0 {
 		s = p.named(Outside, "builtins."+name)
-		p.outside[outsideKey{nil, name}] = s
+		p.outside[objectName{nil, name}] = s
 	}
 	for o := range p.stars(m) {
 		if o.Kind == Outside && m.Catalog.Match(o.Name+"."+name, true).Exact {

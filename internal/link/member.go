@@ -7,14 +7,16 @@ import (
 	"github.com/agentlint/agentlint/internal/ir"
 )
 
-// A memberTable holds, for one attribute name, what each class stores under it
-// and what each kind of receiver therefore sees.
+// A memberTable holds, for one attribute name in one family of classes, what
+// each class stores under it and what each kind of receiver therefore sees.
 type memberTable struct {
 	slots []*slot
 	views []*view
+}
 
-	slotOf map[slotKey]*slot
-	viewOf map[*Object]*view
+type memberKey struct {
+	family *Class
+	name   string
 }
 
 type slotKey struct {
@@ -25,7 +27,8 @@ type slotKey struct {
 type slot struct {
 	slotKey
 	cell
-	views []*view
+	views   []*view
+	defined bool // in the class's body, so that it hides its ancestors'
 }
 
 type view struct {
@@ -34,26 +37,39 @@ type view struct {
 	cell
 }
 
-func (p *Program) table(name string) *memberTable {
-	t := p.members[name]
+func (p *Program) table(c *Class, name string) *memberTable {
+	key := memberKey{c.family, name}
+	if c.family == nil {
+		key.family = c
+	}
+	t := p.members[key]
 	if t == nil {
-		t = &memberTable{slotOf: map[slotKey]*slot{}, viewOf: map[*Object]*view{}}
-		p.members[name] = t
+		t = &memberTable{}
+		p.members[key] = t
 	}
 	return t
+}
+
+func (t *memberTable) slot(key slotKey) *slot {
+	for _, s := range t.slots {
+		if s.slotKey == key {
+			return s
+		}
+	}
+	return nil
 }
 
 func (p *Program) storeMember(c *Class, static bool, name string, values set) {
 	if values == 0 {
 		return
 	}
-	t := p.table(name)
-	s := t.slotOf[slotKey{c, static}]
+	t := p.table(c, name)
+	s := t.slot(slotKey{c, static})
 	if s == nil {
-		s = &slot{slotKey: slotKey{c, static}}
-		t.slotOf[s.slotKey], t.slots = s, append(t.slots, s)
+		s = &slot{slotKey: slotKey{c, static}, defined: static && c.defines[name]}
+		t.slots = append(t.slots, s)
 		for _, v := range t.views {
-			if p.sees(v, s, name) {
+			if p.sees(v, s) {
 				s.views = append(s.views, v)
 			}
 		}
@@ -65,9 +81,9 @@ func (p *Program) storeMember(c *Class, static bool, name string, values set) {
 	}
 }
 
-func (p *Program) sees(v *view, s *slot, name string) bool {
+func (p *Program) sees(v *view, s *slot) bool {
 	switch {
-	case s.static && s.class.defines[name]:
+	case s.defined:
 		return slices.Contains(v.definers, s.class)
 	case v.of.Kind != Instance && !s.static:
 		return false
@@ -100,19 +116,19 @@ func (p *Program) show(v *view, s *slot) {
 // member returns what an attribute of a class, an instance or super() can be.
 func (p *Program) member(o *Object, name string) set {
 	if !p.hierarchy {
-		if s := p.table(name).slotOf[slotKey{o.Class, true}]; s != nil && o.Kind == Type {
+		if s := p.table(o.Class, name).slot(slotKey{o.Class, true}); s != nil && o.Kind == Type {
 			return s.set
 		}
 		return 0
 	}
-	t := p.table(name)
-	v := t.viewOf[o]
+	v := p.views[objectName{o, name}]
 	if v == nil {
+		t := p.table(o.Class, name)
 		v = &view{of: o}
-		t.viewOf[o], t.views = v, append(t.views, v)
+		p.views[objectName{o, name}], t.views = v, append(t.views, v)
 		p.lookUp(v, name)
 		for _, s := range t.slots {
-			if p.sees(v, s, name) {
+			if p.sees(v, s) {
 				s.views = append(s.views, v)
 				p.show(v, s)
 			}
@@ -186,7 +202,7 @@ func (p *Program) fieldOfRecord(o *Object) set {
 }
 
 func (p *Program) outsideMember(m *Module, o *Object, name string) set {
-	s, seen := p.outside[outsideKey{o, name}]
+	s, seen := p.outside[objectName{o, name}]
 	if !seen {
 		full := o.Name + "." + name
 		if holds := m.Catalog.Holds(full); holds != "" {
@@ -194,7 +210,7 @@ func (p *Program) outsideMember(m *Module, o *Object, name string) set {
 		} else {
 			s = p.named(Outside, full)
 		}
-		p.outside[outsideKey{o, name}] = s
+		p.outside[objectName{o, name}] = s
 	}
 	return s
 }

@@ -61,7 +61,7 @@ type objectTable struct {
 	setIDs  map[string]set
 	unions  map[uint64]set
 	boxes   map[boxKey]set
-	outside map[outsideKey]set
+	outside map[objectName]set
 }
 
 type boxKey struct {
@@ -70,7 +70,7 @@ type boxKey struct {
 	of    set // for a declared collection, which has no site
 }
 
-type outsideKey struct {
+type objectName struct {
 	of   *Object
 	name string
 }
@@ -79,7 +79,7 @@ type outsideKey struct {
 func (t *objectTable) initObjects(size int) {
 	*t = objectTable{
 		singles: make(map[Object]set, size/8), sets: [][]int32{nil}, setIDs: make(map[string]set, size/16), unions: make(map[uint64]set, size/8),
-		boxes: make(map[boxKey]set, size/32), outside: make(map[outsideKey]set, size/32),
+		boxes: make(map[boxKey]set, size/32), outside: make(map[objectName]set, size/32),
 	}
 }
 

@@ -29,7 +29,8 @@ type Program struct {
 	current     Ref
 	changed     []bool
 	hierarchy   bool // the classes' bases are known
-	members     map[string]*memberTable
+	members     map[memberKey]*memberTable
+	views       map[objectName]*view
 	methods     map[string][]*Func
 	fieldWrites map[string][]FieldWrite
 	related     map[[2]*Class]bool
@@ -109,7 +110,7 @@ type Var struct {
 // New links modules, whose File, IR and Catalog the caller has set.
 func New(modules []*Module) *Program {
 	p := &Program{
-		Modules: modules, members: map[string]*memberTable{}, methods: map[string][]*Func{},
+		Modules: modules, members: map[memberKey]*memberTable{}, methods: map[string][]*Func{},
 		fieldWrites: map[string][]FieldWrite{}, related: map[[2]*Class]bool{},
 		assigned: map[string]bool{}, getters: map[string]bool{}, unknown: map[[3]string]string{},
 	}
@@ -119,6 +120,7 @@ func New(modules []*Module) *Program {
 		}
 	}
 	p.initObjects(p.Size)
+	p.views = make(map[objectName]*view, p.Size/32)
 	p.nameModules()
 	for _, m := range modules {
 		p.declare(m)
@@ -147,13 +149,14 @@ func New(modules []*Module) *Program {
 	for _, fn := range p.Funcs {
 		p.indexWrites(fn)
 	}
+	p.unions, p.outside = map[uint64]set{}, map[objectName]set{} // they only spare work, and little is left
 	return p
 }
 
 func (p *Program) declare(m *Module) {
 	m.cells, m.types = make([]Var, m.IR.Cells), map[[2]string]set{}
 	for _, c := range m.IR.Classes {
-		m.Classes = append(m.Classes, &Class{Class: c, Module: m, defines: map[string]bool{}, named: map[string]*Func{}})
+		m.Classes = append(m.Classes, &Class{Class: c, Module: m, index: len(p.Classes) + len(m.Classes), defines: map[string]bool{}, named: map[string]*Func{}})
 	}
 	funcs := make([]Func, len(m.IR.Funcs))
 	for i, f := range m.IR.Funcs {

@@ -220,7 +220,10 @@ func (s *Search) fields(n *node, class *link.Class, wanted func(link.FieldWrite)
 		}
 	}
 	for _, w := range s.FieldWrites(ir.Merge) {
-		if field, _ := w.Class.Field(n.path.head()); field != nil && s.Related(class, w.Class) && wanted(w) {
+		if !s.Related(class, w.Class) {
+			continue
+		}
+		if field, _ := w.Class.Field(n.path.head()); field != nil && wanted(w) {
 			m := s.jump(n, w.At(w.Value), w.V)
 			m.label.how = stored
 			m.follow()
