@@ -32,8 +32,23 @@ func (a *Analyzer) allowlists(f *pass.Flow) []*guard.Note {
 	}
 	isCommand := f.Position.Whole || f.Position.Word != nil && f.Position.Word.Whole
 	return ordered(slices.DeleteFunc(notes, func(n *guard.Note) bool {
-		return !isAllowlist(n, isCommand) && (len(n.Entries) > 0 || n.Prefix || f.Grammar == sinks.Shell)
+		return !a.listsPrograms(n, isCommand) && (len(n.Entries) > 0 || n.Prefix || f.Grammar == sinks.Shell)
 	}))
+}
+
+type listUse struct {
+	note      *guard.Note
+	ofCommand bool
+}
+
+// listsPrograms remembers isAllowlist, since hundreds of flows can pass one list.
+func (a *Analyzer) listsPrograms(note *guard.Note, ofCommand bool) bool {
+	is, seen := a.lists[listUse{note, ofCommand}]
+	if !seen {
+		is = isAllowlist(note, ofCommand)
+		a.lists[listUse{note, ofCommand}] = is
+	}
+	return is
 }
 
 // isAllowlist tells a list of programs from any other dispatch on how a text starts.

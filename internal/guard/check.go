@@ -92,7 +92,9 @@ func (p *pass) proves(r link.Ref) (facts Facts, isCheck bool) {
 
 func (p *pass) stand(c Check, point ir.Value) Check {
 	if !p.fn.Flow().Precedes(c.V, point) {
-		c.Standing = Elsewhere
+		if !p.isWaived(c.V, point) {
+			c.Standing = Elsewhere
+		}
 	} else if held := p.before(point); held.Marks&c.Facts.Marks&(Listed|Contained) != 0 && strings.ContainsAny(held.notes, c.Facts.notes) {
 		c.Standing = Enforced
 	} else if c.Switch = p.switchedOff(c.Instr().Block); c.Switch.Valid() && !p.fn.Flow().AlwaysPrecedes(c.V, point) {
@@ -135,7 +137,7 @@ func (p *pass) switchedOff(block int32) link.Ref {
 func (p *pass) avoids(check, point ir.Value) bool {
 	block := p.fn.Instrs[check].Block
 	return p.reaches(0, point, block, func(from, to int32) bool {
-		if t, isSwitch := p.switches[from]; isSwitch && to == t.skip || p.waives(from, to, block) {
+		if t, isSwitch := p.switches[from]; isSwitch && to == t.skip {
 			return false
 		}
 		if p.isLoop(from) && to == p.fn.Blocks[from].Succs[1] && p.fn.Flow().Dominates(p.fn.Blocks[from].Succs[0], block) {
@@ -146,14 +148,18 @@ func (p *pass) avoids(check, point ir.Value) bool {
 	})
 }
 
-// waives reports whether an edge leaves a block behind by a setting that is named like a mode of approval.
-func (p *pass) waives(from, to, block int32) bool {
-	end, flow := p.fn.Terminator(from), p.fn.Flow()
-	if end.Op != ir.If || !flow.Dominates(from, block) || to == block || flow.Reaches(to, block) {
-		return false
+// isWaived reports whether a mode of approval, which the operator sets, chooses between a check and a point.
+func (p *pass) isWaived(check, point ir.Value) bool {
+	flow := p.fn.Flow()
+	for block := p.fn.Instrs[point].Block; block > 0 && !flow.Dominates(block, p.fn.Instrs[check].Block); block = flow.Idom[block] {
+		if preds := p.fn.Blocks[block].Preds; len(preds) == 1 && p.fn.Terminator(preds[0]).Op == ir.If {
+			condition := p.root.At(p.fn.Terminator(preds[0]).Args[0])
+			if !p.derives(condition) && !p.Supplied(Setting(condition)) && vocabulary.Unattended.In(condition.Span().Text()) {
+				return true
+			}
+		}
 	}
-	condition := p.root.At(end.Args[0])
-	return !p.derives(condition) && !p.Supplied(Setting(condition)) && vocabulary.Unattended.In(condition.Span().Text())
+	return false
 }
 
 // reaches reports whether permitted edges lead from a block to a point without entering another block.
@@ -279,6 +285,15 @@ func (a *Analyzer) Outcomes(r link.Ref, family sinks.Grammar) (all []Facts) {
 
 // Refuses reports whether a denylist stops a word.
 func (a *Analyzer) Refuses(note *Note, word string) bool {
+	refuses, seen := note.refused[word]
+	if !seen {
+		refuses = a.names(note, word)
+		note.refused[word] = refuses
+	}
+	return refuses
+}
+
+func (a *Analyzer) names(note *Note, word string) bool {
 	return slices.ContainsFunc(note.Entries, func(entry constant.Text) bool {
 		if note.Pattern {
 			re := a.pattern(entry.Value).re

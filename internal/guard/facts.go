@@ -138,7 +138,8 @@ type Note struct {
 
 	Flaws []tree.Flaw
 
-	id rune
+	id      rune
+	refused map[string]bool
 }
 
 type noteKey struct {
@@ -177,7 +178,7 @@ func (a *Analyzer) record(f Facts, n Note) Facts {
 		key.variant += flaw.Message
 	}
 	if a.noteOf[key] == nil {
-		n.id = firstNote + rune(len(a.notes))
+		n.id, n.refused = firstNote+rune(len(a.notes)), map[string]bool{}
 		a.noteOf[key], a.notes = &n, append(a.notes, &n)
 	}
 	f.notes = mergeNotes(f.notes, string(a.noteOf[key].id))

@@ -26,6 +26,7 @@ type Judge struct {
 	trees    map[[2]string]*node // by text and mode
 	pending  map[link.Ref]bool
 	parsers  map[*link.Func]bool
+	searched map[*link.Func]int      // how deep, for a parse
 	verdicts map[[2]link.Ref]Verdict // by subject and point
 	regexps  map[string]*regexp.Regexp
 }
@@ -34,7 +35,7 @@ type Judge struct {
 func NewJudge(e *constant.Evaluator) *Judge {
 	return &Judge{
 		Evaluator: e, modules: map[*link.Func]*frame{}, statics: map[constant.Value]value{}, stored: map[storedField]value{}, trees: map[[2]string]*node{},
-		pending: map[link.Ref]bool{}, parsers: map[*link.Func]bool{}, verdicts: map[[2]link.Ref]Verdict{}, regexps: map[string]*regexp.Regexp{},
+		pending: map[link.Ref]bool{}, parsers: map[*link.Func]bool{}, searched: map[*link.Func]int{}, verdicts: map[[2]link.Ref]Verdict{}, regexps: map[string]*regexp.Regexp{},
 	}
 }
 
@@ -82,9 +83,10 @@ func (j *Judge) parsesWithin(c *link.Call, depth int) bool {
 		return true
 	}
 	return depth > 0 && len(c.Edges) <= limit.Guesses && slices.ContainsFunc(c.Edges, func(e link.Edge) bool {
-		if e.Fn == nil || j.parsers[e.Fn] {
-			return e.Fn != nil
+		if e.Fn == nil || j.parsers[e.Fn] || j.searched[e.Fn] >= depth {
+			return j.parsers[e.Fn]
 		}
+		j.searched[e.Fn] = depth
 		for inner := range e.Fn.Calls() {
 			if j.parsesWithin(inner, depth-1) {
 				j.parsers[e.Fn] = true
