@@ -255,7 +255,13 @@ func (p *pass) locate(values []ir.Value, path []string) []ir.Value {
 		for _, v := range values {
 			p.holders[v] = path[i:]
 			for _, user := range p.fn.Uses(v) {
-				for _, load := range append([]ir.Value{user}, p.fn.Uses(user)...) { // x.get("a") uses x through the method
+				loads := append([]ir.Value{user}, p.fn.Uses(user)...) // x.get("a") uses x through the method
+				for _, call := range p.fn.Uses(user) {
+					if p.root.At(call).Op() == model.Get {
+						loads = append(loads, p.fn.Uses(call)...) // and may give several results
+					}
+				}
+				for _, load := range loads {
 					if base, key, ok := p.root.At(load).Step(); ok && base.V == v && key == selector && !slices.Contains(next, load) {
 						next = append(next, load)
 					}

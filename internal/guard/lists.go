@@ -125,6 +125,9 @@ func (p *pass) equal(test, left, right link.Ref, holds bool) Facts {
 	case p.family == sinks.Path && holds && left.Instr().Op == ir.Load && left.Instr().Name == "parent":
 		return p.contains(test, left.Arg(0), right, true)
 	}
+	if op := right.Op(); (op == model.Split || op == model.ShellSplit) && left.Instr().Name == ir.Slice && right.Call().Operand(0).Valid() {
+		right = right.Call().Operand(0) // the first words are compared with an entry's
+	}
 	entries := p.Strings(p.value(right.V))
 	if len(entries) == 1 && entries[0].Value == "" {
 		return Facts{} // given reads this as a test for emptiness

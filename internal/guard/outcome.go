@@ -77,6 +77,8 @@ func (p *pass) given(q question) Facts {
 		return impossible
 	case in.Op == ir.Make && len(in.Args) == 0 && q.outcome.kind == truthy:
 		return p.filled(r.Ref).And(p.test(q))
+	case in.Op == ir.Make && len(in.Args) == 0 && q.outcome.kind == falsy:
+		return p.unfilled(r.Ref).And(p.test(q))
 	case r.Call() != nil && r.Call().Name() == "bool" && len(in.Args) == 2:
 		return p.given(q.of(in.Args[1]))
 	}
@@ -97,6 +99,35 @@ func (p *pass) filled(collection link.Ref) Facts {
 	}
 	if !added || len(collection.Handovers()) > 0 {
 		return Facts{}
+	}
+	return facts
+}
+
+// unfilled returns what a list of objections shows by being empty: that the tests which add to it went the other way.
+func (p *pass) unfilled(list link.Ref) (facts Facts) {
+	flow := p.fn.Flow()
+	branch := func(block int32) (from int32, is bool) {
+		if preds := p.fn.Blocks[block].Preds; len(preds) == 1 && p.fn.Terminator(preds[0]).Op == ir.If && !p.isLoop(preds[0]) {
+			return preds[0], true
+		}
+		return 0, false
+	}
+	for _, w := range p.fn.Writes() {
+		from, is := branch(w.Instr().Block)
+		if w.Root != list.V || w.Kind != link.Add || !is || p.derives(w.At(w.Value)) && p.fn.Instrs[w.Value].Op != ir.Concat {
+			continue // a list that collects parts of the text is a filter
+		}
+		// What is added after the list has been looked at says nothing there.
+		if slices.ContainsFunc(p.fn.Uses(list.V), func(user ir.Value) bool { return p.fn.Instrs[user].Op != ir.Load && flow.Precedes(user, w.V) }) {
+			continue
+		}
+		shown := p.given(question{v: p.fn.Terminator(from).Args[0], outcome: truth(w.Instr().Block != p.fn.Blocks[from].Succs[0])})
+		for block := from; block > 0 && !flow.Dominates(block, list.Instr().Block); block = flow.Idom[block] {
+			if _, nested := branch(block); nested {
+				shown = p.only(shown, 0, Denylist) // an outer test may have spared it
+			}
+		}
+		facts = facts.And(shown.Settled())
 	}
 	return facts
 }

@@ -262,7 +262,7 @@ func (p *pass) findTests() (tests []ir.Value) {
 		}
 	}
 	for _, block := range p.fn.Flow().Order {
-		if end := p.fn.Terminator(block); end.Op == ir.If && p.relationOf(end.Args[0]) != unrelated && p.fn.Instrs[end.Args[0]].Op != ir.Phi {
+		if end := p.fn.Terminator(block); end.Op == ir.If && (p.relationOf(end.Args[0]) != unrelated || p.judgesHolder(end.Args[0])) && p.fn.Instrs[end.Args[0]].Op != ir.Phi {
 			if a, b := p.given(question{v: end.Args[0], outcome: truth(true)}), p.given(question{v: end.Args[0], outcome: truth(false)}); p.checks(a) || p.checks(b) || p.isLoop(block) && p.relationOf(end.Args[0]) > remote || a == harmless {
 				tests = append(tests, end.Args[0])
 			}
@@ -272,10 +272,21 @@ func (p *pass) findTests() (tests []ir.Value) {
 	return tests
 }
 
+// judgesHolder reports whether a condition is the verdict of a call that is given the record which holds the subject.
+func (p *pass) judgesHolder(condition ir.Value) bool {
+	r := p.root.At(condition)
+	for range limit.Guesses {
+		if op := r.Instr().Op; p.path != "" && (op == ir.Compute || op == ir.Extract || op == ir.Load) && len(r.Instr().Args) > 0 {
+			r = r.Arg(0)
+		}
+	}
+	return p.path != "" && r.Call() != nil && p.isHanded(r.Call())
+}
+
 func (p *pass) findSwitches(tests []ir.Value) {
 	for _, block := range p.fn.Flow().Order {
 		end, succs := p.fn.Terminator(block), p.fn.Blocks[block].Succs
-		if len(tests) == 0 || end.Op != ir.If || p.relationOf(end.Args[0]) != unrelated || p.isLoop(block) {
+		if len(tests) == 0 || end.Op != ir.If || p.relationOf(end.Args[0]) != unrelated || p.judgesHolder(end.Args[0]) || p.isLoop(block) {
 			continue
 		}
 		under := func(side int32) []ir.Value {

@@ -25,6 +25,8 @@ func (r Ref) Step() (base Ref, selector string, ok bool) {
 		return r.Arg(0), in.Name, true
 	case (op == model.Get || op == model.GetAttr) && c.Operand(0).Valid():
 		return c.Operand(0), SelectorOf(c.Operand(1)), true
+	case in.Op == ir.Extract && in.Aux == 0 && r.Arg(0).Op() == model.Get:
+		return r.Arg(0).Step()
 	}
 	return r, "", false
 }

@@ -106,6 +106,7 @@ const (
 	NewError    Op = "new-error"    // an error that is never nil
 	Ask         Op = "ask"          // asks a person
 	Setting     Op = "setting"      // name, default: reads the operator's environment
+	GraphNode   Op = "graph-node"   // function...: what it returns is merged into the state that every such function is given
 	Super       Op = "super"
 	Stdin       Op = "stdin" // process: a writer to its standard input
 	Feed        Op = "feed"  // process, text: sends the text to its standard input
@@ -120,5 +121,5 @@ var ops = []Op{
 	PathBase, PathParents, PathParts, PathRelative, PathUnder, PathCommon, URLParse, URLHost, ShellQuote, ShellJoin, Repr,
 	Encode, Equal, HasPrefix, HasSuffix, Contains, ContainsAny, Overlap, Index, AnyOf, Alphabet, RegexCompile, RegexTest,
 	RegexFind, RegexGroup, RegexSplit, RegexReplace, GlobMatch, IsWithin, IsLocal, IsAbsolute, IsLink, IsInstance, Number, AddressTest, Constant,
-	ParsePython, ParseShell, Log, Exit, NewError, Ask, Setting, Super, Stdin, Feed,
+	ParsePython, ParseShell, Log, Exit, NewError, Ask, Setting, GraphNode, Super, Stdin, Feed,
 }

@@ -86,12 +86,25 @@ func (s *Search) load(n *node, base link.Ref, selector string) {
 		m.isNot = 0
 	case n.path == nil && !slices.ContainsFunc(n.Fn.Writes(), func(w link.Write) bool { return w.Target == n.V }):
 		m.read = n.V
+	case isReplacedLater(n.Ref):
+		m.read = n.V
 	}
 	m.position = ""
 	m.follow()
 	if c := n.Call(); c != nil {
 		s.step(n, c.Operand(2).V).follow() // the default
 	}
+}
+
+// isReplacedLater reports whether the place that a value is loaded from is then given another. The value keeps what was there.
+func isReplacedLater(r link.Ref) bool {
+	if len(r.Fn.Writes()) == 0 {
+		return false
+	}
+	place := r.Place()
+	return slices.ContainsFunc(r.Fn.Writes(), func(w link.Write) bool {
+		return w.Kind == link.Assign && w.Root == place.Root && slices.Equal(w.Path, place.Path) && r.Fn.Flow().AlwaysPrecedes(r.V, w.V)
+	})
 }
 
 // isTail recognises words[1:] in a function that also starts a list with words[0].

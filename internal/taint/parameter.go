@@ -54,7 +54,7 @@ func (s *Search) hit(m move, source *sources.Source) {
 
 // isEnvelope recognises the parts of an SDK's request that the transport fills, not the model.
 func (s *Search) isEnvelope(source *sources.Source, field string) bool {
-	if source.Instr().Op != ir.Param || !vocabulary.Envelope.Is(field) {
+	if source.Instr().Op != ir.Param || !vocabulary.Envelope.Is(field) || source.Fn.Module.File.Language == project.Go && !token.IsExported(field) {
 		return false
 	}
 	t := source.Fn.Params[source.V].Type
@@ -81,6 +81,9 @@ func (s *Search) parameter(n *node) {
 	if source := s.sources.At(n.Ref); source != nil && n.scope == nil && !s.isInnerStep(source) {
 		s.hit(s.decoratorEncodings(m), source)
 		return
+	}
+	if n.Fn.Module.File.Language == project.Python {
+		s.sharedState(n)
 	}
 	called := false
 	for _, e := range nearestFirst(n.Fn) {

@@ -40,6 +40,7 @@ type Search struct {
 	far       map[link.Ref]int
 	visits    map[link.Ref]int
 	wrappers  map[*link.Func][]*link.Edge
+	peers     map[*link.Func][]*link.Func
 	made      map[*link.Func][]ir.Value
 	given     map[link.Ref][]given
 	steering  map[link.Ref]bool
