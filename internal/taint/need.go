@@ -91,22 +91,26 @@ func encloses(outer, fn *link.Func) bool {
 // A setting is what a call's arguments decide in its callee. Calls with different ones get summaries of their own.
 type setting struct {
 	course   course
-	callback ir.Value // a parameter, if given is its functions
+	callback link.Ref // a parameter, if given is its functions
 	given    given
 }
 
 func (s *Search) settingOf(e *link.Edge, outer *summary) (decided setting) {
+	// A closure calls the callback that its maker was given.
+	if outer != nil && outer.callback.Valid() && encloses(outer.callback.Fn, e.Fn.Parent) {
+		decided.callback, decided.given = outer.callback, outer.given
+	}
 	for i := range e.Fn.Params {
 		param := link.Ref{Fn: e.Fn, V: ir.Value(i)}
 		if param.IsSelf() || !s.steers(param) && !s.holdsFunctions(param) {
 			continue
 		}
 		g, forwarded := s.argument(e, param.V)
-		if outer != nil && forwarded == (link.Ref{Fn: outer.fn, V: outer.callback}) && outer.given.kind == functions {
+		if outer != nil && forwarded == outer.callback && outer.given.kind == functions {
 			g = outer.given
 		}
 		if decided.course = decided.course.and(s.courseOf(param, g)); g.kind == functions && len(s.givens(param)) > 1 {
-			decided.callback, decided.given = param.V, g
+			decided.callback, decided.given = param, g
 		}
 	}
 	return decided
@@ -121,5 +125,5 @@ func (s *Search) holdsFunctions(r link.Ref) bool {
 
 // rulesOut reports whether the call that a summary stands for has passed another callback than an edge's.
 func (s *Search) rulesOut(sum *summary, e *link.Edge) bool {
-	return sum != nil && e.Fn != nil && sum.given.excludes(e.Fn) && s.parameterOf(e.Site.At(e.Callee)) == link.Ref{Fn: sum.fn, V: sum.callback}
+	return sum != nil && e.Fn != nil && sum.given.excludes(e.Fn) && s.parameterOf(e.Site.At(e.Callee)) == sum.callback
 }
