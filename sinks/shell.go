@@ -19,7 +19,7 @@ const (
 var (
 	spellable      = strings.NewReplacer(constant.Unknown, placeholder, constant.EndOfWord, " ", "\x1e", " ")
 	pipedToShell   = regexp.MustCompile(`^[^;&\n]*\|\s*((ba|da|z)?sh|python3?)\s*($|[;&|\n])`)
-	arithmeticTest = regexp.MustCompile(`\[\[[^\]]* -(eq|ne|lt|le|gt|ge) $`)
+	arithmeticTest = regexp.MustCompile(`\[\[[^\]]* -(eq|ne|lt|le|gt|ge) ['"]?$`)
 	heredoc        = regexp.MustCompile(`<<-?\s*['"]?(\w+)`)
 )
 
@@ -88,7 +88,9 @@ func (r *Reader) readShell(p *Position) {
 	switch {
 	case inBackticks:
 		p.Escapes |= Backtick // no quote hides one
-	case !isWord || arithmeticTest.MatchString(p.Prefix) || strings.HasSuffix(p.Prefix, `\`):
+	case arithmeticTest.MatchString(p.Prefix):
+		p.Escapes |= Substitution | Backtick // the operand is evaluated again, in any quotes
+	case !isWord || strings.HasSuffix(p.Prefix, `\`):
 	case isFile && !p.Remote && p.Outer == "":
 		p.Word = r.Position(Context{Grammar: Path}.After(partial))
 	default:
@@ -130,7 +132,8 @@ func pathToHole(source string) []syntax.Node {
 		slices.Reverse(endings)
 	}
 	at := uint(len(source) - 1)
-	for _, ending := range append(endings, closers(source).String()) {
+	// Quotes start afresh inside a substitution, which closers does not know.
+	for _, ending := range append(endings, closers(source).String(), `'`, `')"`) {
 		file, err := syntax.NewParser(syntax.RecoverErrors(8), syntax.KeepComments(true)).Parse(strings.NewReader(source+ending), "")
 		if err != nil {
 			continue

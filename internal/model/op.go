@@ -66,7 +66,7 @@ const (
 	ShellQuote Op = "shell-quote" // text
 	ShellJoin  Op = "shell-join"  // words
 	Repr       Op = "repr"        // value: a string literal; the value is its quote, if fixed
-	Encode     Op = "encode"      // text: the result has letters, digits and the row's value only
+	Encode     Op = "encode"      // text, kept (default, if listed: "/"): the result has only letters, digits, those and the row's value
 )
 
 // Ops that test.

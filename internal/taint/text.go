@@ -227,9 +227,15 @@ func (s *Search) encoder(n *node, c *link.Call) {
 		if m.Grammar == sinks.URL && m.Prefix == "" && !m.decoded {
 			m.Cleared |= sinks.Host // it has no scheme, so it is some later part of the URL
 		}
+		kept := c.Row.Value
+		if c.Operand(1).Valid() {
+			kept += s.constantOf(c.Operand(1))
+		} else if len(c.Row.Args) > 1 {
+			kept += "/"
+		}
 		if !m.decoded && (!m.unquoted || m.Remote) {
 			m.Cleared |= sinks.Outside(func(r rune) bool {
-				return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(c.Row.Value, r)
+				return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(kept, r)
 			})
 		}
 	case model.TrimLeft:
