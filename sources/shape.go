@@ -173,7 +173,7 @@ func (s *Set) specification(r link.Ref) {
 	if len(functions) == 0 && len(others) == 1 && hasSchema && vocabulary.ToolNoun.Ends(name) {
 		functions = others // the only thing to run, whatever its field is called
 	}
-	if described && hasSchema && (vocabulary.ToolType.In(name) || !vocabulary.Work.In(name)) || (described || hasSchema) && vocabulary.ToolType.In(name) || in.Op == ir.Call && s.makesTool(r.Call(), described || hasSchema) {
+	if described && hasSchema && !vocabulary.Work.In(name) || (described || hasSchema) && vocabulary.ToolType.In(name) || in.Op == ir.Call && s.makesTool(r.Call(), described || hasSchema) {
 		for _, function := range functions {
 			s.register(function, byShape, r)
 		}

@@ -49,15 +49,18 @@ func (a *Analyzer) preferWhole() {
 			whole[f.Source] = whole[f.Source] || f.Grammar == sinks.Shell && f.Position.Whole && f.Open&sinks.Operators == sinks.Operators && len(f.Claims) > 0
 		}
 		for _, f := range a.FlowsTo(sink) {
-			if whole[f.Source] && !f.Position.Whole && f.Source.Instr().Op == ir.Param {
+			if !f.Position.Whole && (whole[f.Source] && f.Source.Instr().Op == ir.Param || a.isAlsoProgram(f)) {
 				f.WithdrawPlain()
-			} else if f.Grammar == sinks.Argv && !f.Position.Whole && len(f.Claims) > 0 && slices.ContainsFunc(a.FlowsTo(sink), func(other *pass.Flow) bool {
-				return other.Source == f.Source && other.Grammar != sinks.Argv && other.Position.Whole && !other.Sound && a.Route(other).Origin() == a.Route(f).Origin()
-			}) {
-				f.WithdrawPlain() // an option adds nothing to a whole program
 			}
 		}
 	}
+}
+
+// isAlsoProgram reports whether the text that can be an option also reaches the same sink as a whole program.
+func (a *Analyzer) isAlsoProgram(f *pass.Flow) bool {
+	return f.Grammar == sinks.Argv && len(f.Claims) > 0 && slices.ContainsFunc(a.FlowsTo(f.Sink), func(other *pass.Flow) bool {
+		return other.Source == f.Source && other.Grammar != sinks.Argv && other.Position.Whole && !other.Sound && a.Route(other).Origin() == a.Route(f).Origin()
+	})
 }
 
 // farCalls is how many functions lie between a source and a distant sink.

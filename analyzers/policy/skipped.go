@@ -114,8 +114,8 @@ func (a *analyzer) registrations() {
 // flagAbove names the restriction that decides whether an instruction runs.
 func flagAbove(r link.Ref) string {
 	for block := r.Instr().Block; block > 0; block = r.Fn.Flow().Idom[block] {
-		if preds := r.Fn.Blocks[block].Preds; len(preds) == 1 && r.Fn.Terminator(preds[0]).Op == ir.If {
-			if name := guard.Setting(r.At(r.Fn.Terminator(preds[0]).Args[0])).Span().Text(); vocabulary.Restriction.In(name) {
+		if from, ok := r.Fn.Branch(block); ok {
+			if name := guard.Setting(r.At(r.Fn.Terminator(from).Args[0])).Span().Text(); vocabulary.Restriction.In(name) {
 				return name
 			}
 		}

@@ -170,11 +170,11 @@ func (p *pass) refuted(result constant.Value, at ir.Value, o outcome) bool {
 		return true // a call that is given a message builds an error
 	}
 	for block := p.fn.Instrs[at].Block; block > 0 && o.kind <= isNil; block = p.fn.Flow().Idom[block] {
-		preds := p.fn.Blocks[block].Preds
-		if len(preds) != 1 || p.fn.Terminator(preds[0]).Op != ir.If {
+		from, ok := p.fn.Branch(block)
+		if !ok {
 			continue
 		}
-		known := question{v: p.fn.Terminator(preds[0]).Args[0], outcome: truth(block == p.fn.Blocks[preds[0]].Succs[0])}
+		known := question{v: p.fn.Terminator(from).Args[0], outcome: truth(block == p.fn.Blocks[from].Succs[0])}
 		for in := &p.fn.Instrs[known.v]; in.Op == ir.Compute && in.Name == ir.Not; in = &p.fn.Instrs[known.v] {
 			known = question{v: in.Args[0], outcome: truth(known.outcome.kind == falsy)}
 		}

@@ -110,8 +110,8 @@ func (p *pass) stand(c Check, point ir.Value) Check {
 // isChosen reports whether a flag of the model's, or the platform, decides if a block runs.
 func (p *pass) isChosen(block int32) bool {
 	for ; block > 0; block = p.fn.Flow().Idom[block] {
-		if preds := p.fn.Blocks[block].Preds; len(preds) == 1 && p.fn.Terminator(preds[0]).Op == ir.If {
-			setting := Setting(p.root.At(p.fn.Terminator(preds[0]).Args[0]))
+		if from, ok := p.fn.Branch(block); ok {
+			setting := Setting(p.root.At(p.fn.Terminator(from).Args[0]))
 			if !p.derives(setting) && (p.Supplied(setting) || vocabulary.Platform.Is(setting.Span().Text())) {
 				return true
 			}
@@ -123,9 +123,9 @@ func (p *pass) isChosen(block int32) bool {
 // switchedOff returns the setting whose default keeps a block from running, if there is one.
 func (p *pass) switchedOff(block int32) link.Ref {
 	for ; block > 0; block = p.fn.Flow().Idom[block] {
-		if preds := p.fn.Blocks[block].Preds; len(preds) == 1 && p.fn.Terminator(preds[0]).Op == ir.If {
-			condition := p.value(p.fn.Terminator(preds[0]).Args[0])
-			if on, known := p.Truth(condition); known && on != (block == p.fn.Blocks[preds[0]].Succs[0]) {
+		if from, ok := p.fn.Branch(block); ok {
+			condition := p.value(p.fn.Terminator(from).Args[0])
+			if on, known := p.Truth(condition); known && on != (block == p.fn.Blocks[from].Succs[0]) {
 				return condition.Ref
 			}
 		}
@@ -152,8 +152,8 @@ func (p *pass) avoids(check, point ir.Value) bool {
 func (p *pass) isWaived(check, point ir.Value) bool {
 	flow := p.fn.Flow()
 	for block := p.fn.Instrs[point].Block; block > 0 && !flow.Dominates(block, p.fn.Instrs[check].Block); block = flow.Idom[block] {
-		if preds := p.fn.Blocks[block].Preds; len(preds) == 1 && p.fn.Terminator(preds[0]).Op == ir.If {
-			condition := p.root.At(p.fn.Terminator(preds[0]).Args[0])
+		if from, ok := p.fn.Branch(block); ok {
+			condition := p.root.At(p.fn.Terminator(from).Args[0])
 			if !p.derives(condition) && !p.Supplied(Setting(condition)) && vocabulary.Unattended.In(condition.Span().Text()) {
 				return true
 			}

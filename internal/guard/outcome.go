@@ -106,11 +106,9 @@ func (p *pass) filled(collection link.Ref) Facts {
 // unfilled returns what a list of objections shows by being empty: that the tests which add to it went the other way.
 func (p *pass) unfilled(list link.Ref) (facts Facts) {
 	flow := p.fn.Flow()
-	branch := func(block int32) (from int32, is bool) {
-		if preds := p.fn.Blocks[block].Preds; len(preds) == 1 && p.fn.Terminator(preds[0]).Op == ir.If && !p.isLoop(preds[0]) {
-			return preds[0], true
-		}
-		return 0, false
+	branch := func(block int32) (int32, bool) {
+		from, ok := p.fn.Branch(block)
+		return from, ok && !p.isLoop(from)
 	}
 	for _, w := range p.fn.Writes() {
 		from, is := branch(w.Instr().Block)

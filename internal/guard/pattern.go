@@ -135,8 +135,9 @@ func ends(re *syntax.Regexp, c rune) bool {
 		return holds(re, c)
 	case syntax.OpConcat:
 		for _, part := range slices.Backward(re.Sub) {
-			if _, empty := begins(part, -1); ends(part, c) || !empty {
-				return ends(part, c)
+			last := ends(part, c)
+			if _, empty := begins(part, -1); last || !empty {
+				return last
 			}
 		}
 		return false

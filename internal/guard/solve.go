@@ -274,13 +274,16 @@ func (p *pass) findTests() (tests []ir.Value) {
 
 // judgesHolder reports whether a condition is the verdict of a call that is given the record which holds the subject.
 func (p *pass) judgesHolder(condition ir.Value) bool {
+	if p.path == "" {
+		return false
+	}
 	r := p.root.At(condition)
 	for range limit.Guesses {
-		if op := r.Instr().Op; p.path != "" && (op == ir.Compute || op == ir.Extract || op == ir.Load) && len(r.Instr().Args) > 0 {
+		if op := r.Instr().Op; (op == ir.Compute || op == ir.Extract || op == ir.Load) && len(r.Instr().Args) > 0 {
 			r = r.Arg(0)
 		}
 	}
-	return p.path != "" && r.Call() != nil && p.isHanded(r.Call())
+	return r.Call() != nil && p.isHanded(r.Call())
 }
 
 func (p *pass) findSwitches(tests []ir.Value) {

@@ -274,3 +274,11 @@ func Position(selector string) int {
 	}
 	return n
 }
+
+// Branch returns the block whose If is the only way into a block, if there is one.
+func (f *Func) Branch(block int32) (from int32, ok bool) {
+	if preds := f.Blocks[block].Preds; len(preds) == 1 && f.Terminator(preds[0]).Op == If {
+		return preds[0], true
+	}
+	return 0, false
+}

@@ -105,7 +105,8 @@ func (p *Program) importModule(m *Module, name string, dots int32) set {
 	}
 	var spaces []*namespace
 	parts := strings.FieldsFunc(name, func(r rune) bool { return r == '.' })
-	if dots > 0 {
+	switch {
+	case dots > 0:
 		if space := p.python[path.Join(dir, strings.Repeat("../", int(dots)-1))]; space != nil {
 			spaces = []*namespace{space}
 		}
@@ -114,11 +115,10 @@ func (p *Program) importModule(m *Module, name string, dots int32) set {
 			own = append(own, "__init__")
 		}
 		name = strings.Join(append(own[:max(len(own)-int(dots), 0)], parts...), ".")
-	} else if len(parts) > 0 {
-		if len(parts) > 1 {
-			p.imported[key] = p.below(p.importModule(m, parts[0], 0), name, parts[1:])
-			return p.imported[key]
-		}
+	case len(parts) > 1:
+		p.imported[key] = p.below(p.importModule(m, parts[0], 0), name, parts[1:])
+		return p.imported[key]
+	case len(parts) == 1:
 		spaces, parts = p.roots(m, parts[0]), nil
 	}
 	p.imported[key] = p.packageOf(name, p.descend(spaces, parts))

@@ -84,9 +84,7 @@ func (s *Search) load(n *node, base link.Ref, selector string) {
 	case n.path == nil && m.Mapped && selector == ir.Each:
 		m = m.with(nil).in(m.Listed(separatorOf(m.Grammar)))
 		m.isNot = 0
-	case n.path == nil && !slices.ContainsFunc(n.Fn.Writes(), func(w link.Write) bool { return w.Target == n.V }):
-		m.read = n.V
-	case isReplacedLater(n.Ref):
+	case n.path == nil && !slices.ContainsFunc(n.Fn.Writes(), func(w link.Write) bool { return w.Target == n.V }), isReplacedLater(n.Ref):
 		m.read = n.V
 	}
 	m.position = ""

@@ -62,11 +62,11 @@ func (s *Search) ruledOut(r link.Ref, use ir.Value) (not, is form) {
 	}
 	fn := r.Fn
 	for block := fn.Instrs[use].Block; block > 0; block = fn.Flow().Idom[block] {
-		preds := fn.Blocks[block].Preds
-		if len(preds) != 1 || fn.Terminator(preds[0]).Op != ir.If {
+		from, ok := fn.Branch(block)
+		if !ok {
 			continue
 		}
-		test, holds := r.At(fn.Terminator(preds[0]).Args[0]), block == fn.Blocks[preds[0]].Succs[0]
+		test, holds := r.At(fn.Terminator(from).Args[0]), block == fn.Blocks[from].Succs[0]
 		for test.Instr().Op == ir.Compute && test.Instr().Name == ir.Not {
 			test, holds = test.Arg(0), !holds
 		}

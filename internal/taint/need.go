@@ -102,7 +102,7 @@ func (s *Search) settingOf(e *link.Edge, outer *summary) (decided setting) {
 	}
 	for i := range e.Fn.Params {
 		param := link.Ref{Fn: e.Fn, V: ir.Value(i)}
-		if param.IsSelf() || !s.steers(param) && !s.holdsFunctions(param) {
+		if param.IsSelf() || !s.steers(param) && !s.refersTo(param, link.Function) {
 			continue
 		}
 		g, forwarded := s.argument(e, param.V)
@@ -114,13 +114,6 @@ func (s *Search) settingOf(e *link.Edge, outer *summary) (decided setting) {
 		}
 	}
 	return decided
-}
-
-func (s *Search) holdsFunctions(r link.Ref) bool {
-	for o := range s.Objects(r) {
-		return o.Kind == link.Function
-	}
-	return false
 }
 
 // rulesOut reports whether the call that a summary stands for has passed another callback than an edge's.

@@ -88,14 +88,15 @@ func (s *Search) isNamespace(r link.Ref) bool {
 		return true
 	}
 	for o := range s.Objects(r) {
-		return o.Kind == link.Type || o.Kind == link.Outside && root.Instr().Op == ir.Global && s.isImported(root)
+		return o.Kind == link.Type || o.Kind == link.Outside && root.Instr().Op == ir.Global && s.refersTo(root, link.Outside)
 	}
 	return false
 }
 
-func (s *Search) isImported(global link.Ref) bool {
-	for o := range s.Objects(global) {
-		return o.Kind == link.Outside
+// refersTo judges a value by the first object that it can be.
+func (s *Search) refersTo(r link.Ref, kind link.Kind) bool {
+	for o := range s.Objects(r) {
+		return o.Kind == kind
 	}
 	return false
 }
