@@ -26,14 +26,10 @@ type usage struct {
 // readsOf returns the instructions that read a name: as a field, a key or a global, or as the text for a getattr.
 func (a *analyzer) readsOf(name string) []link.Ref {
 	found, seen := a.reads[name]
-	for i := 0; i < len(a.Funcs) && !seen; i++ {
-		for v := range a.Funcs[i].Instrs {
-			if in := &a.Funcs[i].Instrs[v]; in.Name == name && (in.Op == ir.Load || in.Op == ir.Global || in.Op == ir.Const) {
-				found = append(found, link.Ref{Fn: a.Funcs[i], V: ir.Value(v)})
-			}
-		}
+	if !seen {
+		found = slices.DeleteFunc(slices.Clone(a.Mentions(name)), func(r link.Ref) bool { return r.Instr().Op == ir.Store || r.Instr().Op == ir.SetGlobal })
+		a.reads[name] = found
 	}
-	a.reads[name] = found
 	return found
 }
 

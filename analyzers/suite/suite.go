@@ -19,6 +19,7 @@ import (
 
 // Options say what to do beyond finding holes.
 type Options struct {
+	Jobs      int
 	Inventory bool
 	Progress  func(phase string)
 }
@@ -37,7 +38,7 @@ func Run(modules []*link.Module, options Options) *finding.Result {
 		}
 	}
 	progress("linking")
-	p := pass.New(link.New(modules))
+	p := pass.New(link.New(modules, options.Jobs))
 	flows := flow.New(p)
 	progress("tracing")
 	p.Trace()

@@ -6,13 +6,12 @@ import (
 	"go/parser"
 	"go/token"
 	"runtime"
-	"sync"
-	"sync/atomic"
 
 	"github.com/agentlint/agentlint/goast"
 	"github.com/agentlint/agentlint/internal/cst"
 	"github.com/agentlint/agentlint/internal/driver"
 	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/parallel"
 	"github.com/agentlint/agentlint/internal/project"
 	"github.com/agentlint/agentlint/pyast"
 )
@@ -31,23 +30,16 @@ func runStage(ctx context.Context, stage, dir string, jobs int) error {
 	files := contents.Files
 	driver.ReserveHeap(files)
 	lowered := make([]*ir.File, len(files))
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range jobs {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(files); i = int(next.Add(1)) - 1 {
-				switch python := files[i].Language == project.Python; {
-				case python && stage == "parse":
-					_, _ = pyast.Parse(files[i].Text)
-				case python:
-					lowered[i], _ = pyast.Lower(files[i].Text, false)
-				case stage == "parse":
-					_, _ = parser.ParseFile(token.NewFileSet(), "", files[i].Text, parser.SkipObjectResolution)
-				}
-			}
-		})
-	}
-	workers.Wait()
+	parallel.Each(jobs, len(files), func(i int) {
+		switch python := files[i].Language == project.Python; {
+		case python && stage == "parse":
+			_, _ = pyast.Parse(files[i].Text)
+		case python:
+			lowered[i], _ = pyast.Lower(files[i].Text, false)
+		case stage == "parse":
+			_, _ = parser.ParseFile(token.NewFileSet(), "", files[i].Text, parser.SkipObjectResolution)
+		}
+	})
 	var packaged []*project.File
 	for _, file := range files {
 		if stage == "lower" && file.Language == project.Go {

@@ -282,7 +282,7 @@ func check(t *testing.T, w workbench, batch []exercise) {
 			rules[file.Path] = append(rules[file.Path], f.Rule)
 		}
 	}
-	for _, fn := range link.New(w.lower(t, in)).Funcs {
+	for _, fn := range link.New(w.lower(t, in), 1).Funcs {
 		calls[fn.Module.File.Path] = slices.AppendSeq(calls[fn.Module.File.Path], fn.Calls())
 	}
 	for i, e := range batch {

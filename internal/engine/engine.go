@@ -62,7 +62,7 @@ func Analyze(in Input) (result *finding.Result, err error) {
 			outlines[file] = finding.Outline{Comments: spans(m, m.IR.Comments), Statements: spans(m, m.IR.Statements)}
 		}
 	}
-	result = suite.Run(modules, suite.Options{Inventory: in.Inventory, Progress: in.Progress})
+	result = suite.Run(modules, suite.Options{Jobs: in.Jobs, Inventory: in.Inventory, Progress: in.Progress})
 	result.Problems, result.Outlines = append(problems, result.Problems...), outlines
 	return result, nil
 }

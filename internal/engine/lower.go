@@ -4,11 +4,10 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"github.com/agentlint/agentlint/goast"
 	"github.com/agentlint/agentlint/internal/cst"
+	"github.com/agentlint/agentlint/internal/parallel"
 	"github.com/agentlint/agentlint/internal/project"
 	"github.com/agentlint/agentlint/pyast"
 )
@@ -27,16 +26,7 @@ func lower(files []*project.File, in Input) []goast.Lowered {
 	}
 	// Large files go first, so that no worker is left with one at the end.
 	slices.SortStableFunc(python, func(a, b int) int { return len(files[b].Text) - len(files[a].Text) })
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range max(in.Jobs, 1) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(python); i = int(next.Add(1)) - 1 {
-				lowered[python[i]] = lowerPython(files[python[i]])
-			}
-		})
-	}
-	workers.Wait()
+	parallel.Each(in.Jobs, len(python), func(i int) { lowered[python[i]] = lowerPython(files[python[i]]) })
 	for i, result := range goast.Load(packaged, goast.Options{Modules: in.Modules, Jobs: max(in.Jobs, 1), Outline: hasDirective, Repair: cst.RepairGo}) {
 		lowered[other[i]] = result
 	}

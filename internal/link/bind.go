@@ -17,13 +17,13 @@ type Edge struct {
 	Callee   ir.Value // the function value at the site, if the call is of one
 	Guessed  bool     // linked by the method's name alone
 
-	args      []ir.Value
-	keys      []string
 	shift     int8 // leading parameters that are already bound
 	open      bool
 	deferred  bool
 	each      bool // the callee is called once for each element of its one argument
 	byKeyword bool // an __init__ takes the positional arguments
+	args      []ir.Value
+	keys      []string
 }
 
 // An Argument says that part of a parameter is part of a value at the call:

@@ -1,8 +1,6 @@
 package link
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -21,25 +19,25 @@ type Class struct {
 	Outside []string // its own and its ancestors' bases from outside the project
 	Methods []*Func
 
-	index   int
-	family  *Class // one stands for all the classes that inheritance connects
-	bases   []*Class
-	defines map[string]bool
-	named   map[string]*Func // the last overload is the implementation
-	match   *model.Match
+	index        int32
+	closed, open [2]set // itself and its instance, without and with its subclasses
+	super        set
+	qualified    string
+	names        []string
+	init         *Func
+	early        []*memberTable
+	family       *Class // one stands for all the classes that inheritance connects
+	bases        []*Class
+	defines      map[symbol]bool
+	named        map[string]*Func // the last overload is the implementation
+	match        *model.Match
 }
 
 // QualifiedName returns the name that rows know the class by.
-func (c *Class) QualifiedName() string { return c.Module.Name + "." + c.Name }
+func (c *Class) QualifiedName() string { return c.qualified }
 
 // Names returns the qualified names of the class and of all its ancestors.
-func (c *Class) Names() []string {
-	names := make([]string, 0, len(c.MRO)+len(c.Outside))
-	for _, k := range c.MRO {
-		names = append(names, k.QualifiedName())
-	}
-	return append(names, c.Outside...)
-}
+func (c *Class) Names() []string { return c.names }
 
 // Method returns the method that an instance of exactly this class has.
 func (c *Class) Method(name string) *Func {
@@ -79,10 +77,11 @@ func (p *Program) Related(a, b *Class) bool {
 	if len(a.Subs) == 0 || len(b.Subs) == 0 || a.Module.File.Language == project.Go {
 		return false
 	}
-	related, seen := p.related[[2]*Class{a, b}]
+	key := uint64(a.index)<<32 | uint64(b.index)
+	related, seen := p.related[key]
 	if !seen {
 		related = slices.ContainsFunc(a.Subs, func(sub *Class) bool { return sub.Inherits(b) })
-		p.related[[2]*Class{a, b}] = related
+		p.related[key] = related
 	}
 	return related
 }
@@ -90,7 +89,7 @@ func (p *Program) Related(a, b *Class) bool {
 func (p *Program) buildHierarchy() {
 	for _, fn := range p.Funcs {
 		if fn.Receiver != "" {
-			for o := range p.each(p.global(fn.Module, fn.Receiver)) {
+			for o := range p.each(p.global(fn.Module, p.symbol(fn.Receiver))) {
 				if o.Kind == Type && (fn.Class == nil || o.Class.Module == fn.Module) {
 					fn.Class, fn.Binding = o.Class, Method
 				}
@@ -98,7 +97,7 @@ func (p *Program) buildHierarchy() {
 		}
 		if fn.Class != nil {
 			fn.Class.Methods = append(fn.Class.Methods, fn)
-			if fn.Class.defines[fn.ShortName()] = true; fn.Binding != Setter {
+			if fn.Class.defines[fn.name] = true; fn.Binding != Setter {
 				fn.Class.named[fn.ShortName()] = fn
 			}
 			p.methods[fn.ShortName()] = append(p.methods[fn.ShortName()], fn)
@@ -114,12 +113,18 @@ func (p *Program) buildHierarchy() {
 		for _, ancestor := range c.MRO[1:] {
 			ancestor.Subs = append(ancestor.Subs, c)
 		}
+		c.init, c.names = c.Method("__init__"), make([]string, 0, len(c.MRO)+len(c.Outside))
+		for _, k := range c.MRO {
+			c.names = append(c.names, k.qualified)
+		}
+		c.names = append(c.names, c.Outside...)
 	}
 	for _, c := range p.Classes {
 		p.findImplementers(c)
 	}
 	p.findFamilies()
 	p.hierarchy = true
+	p.shareTables()
 }
 
 // findFamilies groups the classes that can see each other's members, so that lookups need not try the rest.
@@ -140,15 +145,6 @@ func (p *Program) findFamilies() {
 	}
 	for _, c := range p.Classes {
 		head(c)
-	}
-	// Until now each class had tables of its own.
-	early := slices.SortedFunc(maps.Keys(p.members), func(a, b memberKey) int { return cmp.Compare(a.family.index, b.family.index) })
-	for _, key := range early {
-		if own := p.members[key]; key.family.family != key.family {
-			shared := p.table(key.family, key.name)
-			shared.slots = append(shared.slots, own.slots...)
-			delete(p.members, key)
-		}
 	}
 }
 
@@ -210,91 +206,4 @@ func (c *Class) linearise() {
 		}
 		lists = slices.DeleteFunc(lists, func(list []*Class) bool { return len(list) == 0 })
 	}
-}
-
-// typeName resolves the name in a declared type.
-func (p *Program) typeName(m *Module, t *ir.Type) set {
-	if t.Package != "" {
-		return p.load(m, p.importModule(m, t.Package, 0), t.Name)
-	}
-	if m.File.Language == project.Go || t.Name == "" {
-		return 0
-	}
-	first, rest, _ := strings.Cut(t.Name, ".")
-	s := p.global(m, first)
-	for part := range strings.FieldsFuncSeq(rest, func(r rune) bool { return r == '.' }) {
-		s = p.load(m, s, part)
-	}
-	return s
-}
-
-// instances returns what a value of a declared type can be.
-func (p *Program) instances(m *Module, t *ir.Type) set {
-	if t == nil {
-		return 0
-	}
-	var s set
-	switch t.Name {
-	case ir.Closed, ir.Failure, "str", "string", "Any", "":
-		return 0
-	case ir.Union, ir.Elements:
-		for _, arg := range t.Args {
-			s = p.union(s, p.instances(m, arg))
-		}
-		if t.Name == ir.Union || s == 0 {
-			return s
-		}
-		collection, box := p.newBox(boxKey{of: s}, 0)
-		box.all.set = p.union(box.all.set, s)
-		return collection
-	}
-	s, seen := m.types[[2]string{t.Package, t.Name}]
-	if !seen {
-		for o := range p.each(p.typeName(m, t)) {
-			switch {
-			case o.Kind == Type:
-				s = p.union(s, p.instanceOf(o.Class, true))
-			case o.Kind == Outside && !isPlainType(o.Name):
-				s = p.union(s, p.named(Foreign, o.Name))
-			}
-		}
-		m.types[[2]string{t.Package, t.Name}] = s
-	}
-	return s
-}
-
-// isPlainType reports whether a type says nothing about which methods a value has.
-func isPlainType(name string) bool {
-	top, _, _ := strings.Cut(name, ".")
-	return top == "builtins" || top == "typing" || top == "typing_extensions" || top == "collections"
-}
-
-func (p *Program) instanceOf(c *Class, open bool) set {
-	open = open && len(c.Subs) > 0 && (c.Module.File.Language != project.Go || len(c.Interface) > 0)
-	return p.one(Object{Kind: Instance, Class: c, Open: open})
-}
-
-// TypeNames returns the dotted names of a declared type, of its alternatives and of its elements.
-func (p *Program) TypeNames(m *Module, t *ir.Type) []string {
-	if t == nil || t.Name == ir.Closed {
-		return nil
-	}
-	if t.Name != ir.Union && t.Name != ir.Elements {
-		return p.names(p.instances(m, t))
-	}
-	var names []string
-	for _, arg := range t.Args {
-		names = append(names, p.TypeNames(m, arg)...)
-	}
-	return names
-}
-
-// TypeClass returns the project's class that a declared type names, if there is one.
-func (p *Program) TypeClass(m *Module, t *ir.Type) *Class {
-	for o := range p.each(p.instances(m, t)) {
-		if o.Kind == Instance {
-			return o.Class
-		}
-	}
-	return nil
 }

@@ -1,7 +1,6 @@
 package link
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/agentlint/agentlint/internal/ir"
@@ -20,7 +19,7 @@ func (p *Program) seed(fn *Func) {
 				p.write(&fn.params[i], p.instances(m, param.Type))
 			}
 		case fn.Binding == ClassMethod:
-			fn.params[i].set = p.one(Object{Kind: Type, Class: fn.Class, Open: len(fn.Class.Subs) > 0})
+			fn.params[i].set = p.ofClass(Type, fn.Class, len(fn.Class.Subs) > 0)
 		default:
 			fn.params[i].set = p.instanceOf(fn.Class, true)
 		}
@@ -29,39 +28,38 @@ func (p *Program) seed(fn *Func) {
 		p.write(&fn.results[i], p.instances(m, t))
 	}
 	for _, d := range fn.Declared {
-		fn.sets[d.Value] = p.union(fn.sets[d.Value], p.instances(m, d.Type))
+		if grown := p.union(fn.sets[d.Value], p.instances(m, d.Type)); grown != fn.sets[d.Value] {
+			fn.sets[d.Value] = grown
+			for _, user := range fn.Uses(d.Value) {
+				fn.stale.add(user)
+			}
+		}
 	}
 	if fn.Receiver != "" && fn.Class != nil {
-		p.storeMember(fn.Class, true, fn.ShortName(), p.one(Object{Kind: Function, Fn: fn}))
+		p.storeMember(fn.Class, true, fn.name, p.function(fn, 0))
 	}
 }
 
 // evaluate brings one function's sets up to date, starting from the instructions whose cells have grown.
 func (p *Program) evaluate(fn *Func) {
-	changed := slices.Grow(p.changed[:0], len(fn.Instrs))[:len(fn.Instrs)]
-	p.changed = changed
-	clear(changed)
+	if len(p.touched) < len(fn.Instrs) {
+		p.touched = make([]bool, 2*len(fn.Instrs))
+	}
 	for again := true; again; {
 		again = false
-		for v := range fn.Instrs {
-			in := &fn.Instrs[v]
-			touched := false
-			for _, arg := range in.Args {
-				touched = touched || changed[arg]
-			}
-			if changed[v] = false; !touched && !fn.stale[v] || in.Op == ir.Const {
-				continue
-			}
-			fn.stale[v], p.current = false, Ref{fn, ir.Value(v)}
+		for v := fn.stale.take(0); v >= 0; v = fn.stale.take(v + 1) {
+			in, touched := &fn.Instrs[v], p.touched[v]
+			p.touched[v], p.current = false, Ref{fn, v}
 			grown := p.union(fn.sets[v], p.transfer(p.current))
 			// A call also looks at its callee's receiver and inside a display, and an Extract at its call's arguments.
-			changed[v] = grown != fn.sets[v] || touched && (in.Op == ir.Load || in.Op == ir.Make || in.Op == ir.Call && v+1 < len(fn.Instrs) && fn.Instrs[v+1].Op == ir.Extract)
-			fn.sets[v], again = grown, again || changed[v] && in.Op == ir.Phi // a phi can come after its users
-		}
-		for i := range fn.Blocks {
-			for _, v := range fn.Blocks[i].Phis {
-				if p.union(fn.sets[v], p.transfer(Ref{fn, v})) != fn.sets[v] {
-					fn.stale[v], again = true, true
+			if grown == fn.sets[v] && (!touched || in.Op != ir.Load && in.Op != ir.Make && (in.Op != ir.Call || int(v)+1 == len(fn.Instrs) || fn.Instrs[v+1].Op != ir.Extract)) {
+				continue
+			}
+			fn.sets[v], again = grown, again || in.Op == ir.Phi // a phi can come after its users
+			for _, user := range fn.Uses(v) {
+				if user > v || fn.Instrs[user].Op != ir.Phi || p.union(fn.sets[user], grown) != fn.sets[user] {
+					fn.stale.add(user)
+					p.touched[user], again = true, again || user <= v
 				}
 			}
 		}
@@ -70,14 +68,13 @@ func (p *Program) evaluate(fn *Func) {
 
 func (p *Program) transfer(r Ref) set {
 	fn, in, m := r.Fn, r.Instr(), r.Fn.Module
-	var s set
 	switch in.Op {
 	case ir.Param:
 		return p.read(&fn.params[r.V])
 	case ir.Import:
 		return p.importModule(m, in.Name, in.Aux)
 	case ir.Global:
-		return p.global(m, in.Name)
+		return p.global(m, fn.names[r.V])
 	case ir.Cell:
 		return p.read(&m.cells[in.Aux].cell)
 	case ir.SetGlobal, ir.SetCell:
@@ -89,16 +86,16 @@ func (p *Program) transfer(r Ref) set {
 				p.write(&nested.params[i], fn.sets[param.Default])
 			}
 		}
-		return p.one(Object{Kind: Function, Fn: nested})
+		return p.function(nested, 0)
 	case ir.NewClass:
-		return p.one(Object{Kind: Type, Class: m.Classes[in.Aux]})
+		return p.ofClass(Type, m.Classes[in.Aux], false)
 	case ir.Make:
 		return p.makeBox(r)
 	case ir.Load:
 		switch base := fn.sets[in.Args[0]]; {
 		case base == 0 || in.Flags&ir.Scalar != 0:
 		case IsAttribute(in):
-			return p.load(m, base, in.Name)
+			return p.load(m, base, fn.names[r.V])
 		default:
 			return p.element(base, in.Name)
 		}
@@ -111,17 +108,24 @@ func (p *Program) transfer(r Ref) set {
 	case ir.Compute:
 		return p.compute(r)
 	case ir.Concat, ir.Phi:
-		for _, arg := range in.Args {
-			if in.Op == ir.Phi || p.isBox(fn.sets[arg]) {
-				s = p.union(s, fn.sets[arg])
-			}
-		}
+		return p.joined(r)
 	case ir.Return:
 		for i, arg := range in.Args[:min(len(in.Args), len(fn.results))] {
 			p.write(&fn.results[i], fn.sets[arg])
 		}
 	}
-	return s
+	return 0
+}
+
+// joined returns a phi's inputs, or the containers among another instruction's operands.
+func (p *Program) joined(r Ref) set {
+	var all sum
+	for _, arg := range r.Instr().Args {
+		if s := r.Fn.sets[arg]; r.Instr().Op == ir.Phi || p.isBox(s) {
+			all.add(&p.setTable, s)
+		}
+	}
+	return all.result(&p.setTable)
 }
 
 // IsAttribute reports whether a Load or Store names an attribute or a struct field.
@@ -129,7 +133,7 @@ func IsAttribute(in *ir.Instr) bool {
 	return in.Flags&ir.Subscript == 0 && in.Name != "" && in.Name[0] != 0
 }
 
-func (p *Program) isBox(s set) bool { return s != 0 && p.objects[p.sets[s][0]].Kind == container }
+func (p *Program) isBox(s set) bool { return p.isContainer[p.first(s)] }
 
 // makeBox gives a container an identity only if it may hold an object: it does already, or it starts empty.
 func (p *Program) makeBox(r Ref) set {
@@ -145,7 +149,7 @@ func (p *Program) makeBox(r Ref) set {
 	if in.Name == ir.Tuple && keys == nil && len(in.Args) <= 8 {
 		positions = len(in.Args)
 	}
-	s, box := p.newBox(boxKey{site: r}, positions)
+	s, box := p.newBox(boxAt(r), positions)
 	box.record = in.Name == ir.Record
 	for i, arg := range in.Args {
 		values := fn.sets[arg]
@@ -172,9 +176,9 @@ func (p *Program) store(r Ref) {
 	for o := range p.each(base) {
 		switch o.Kind {
 		case Type, Instance:
-			p.storeMember(o.Class, o.Kind == Type, in.Name, values)
+			p.storeMember(o.Class, o.Kind == Type, r.Fn.names[r.V], values)
 		case module:
-			if x := p.packageVar(o.pkg, in.Name); x != nil {
+			if x := p.packageVar(o.pkg, r.Fn.names[r.V]); x != nil {
 				p.write(&x.cell, values)
 			}
 		}
@@ -186,16 +190,14 @@ func (p *Program) compute(r Ref) set {
 	var s set
 	switch in.Name {
 	case ir.Slice, "|":
-		for _, arg := range in.Args {
-			if p.isBox(r.Fn.sets[arg]) {
-				s = p.union(s, r.Fn.sets[arg])
-			}
-		}
+		return p.joined(r)
 	case "/": // a path object, whichever side it is on
 		for _, arg := range in.Args {
 			for o := range p.each(r.Fn.sets[arg]) {
 				if o.Kind == Foreign {
-					s = p.union(s, p.returned(r, o.Name+".__truediv__", false))
+					if t := r.Fn.Module.Catalog.Match(o.Name+".__truediv__", true).Returns; t != "" {
+						s = p.union(s, p.named(Foreign, t))
+					}
 				}
 			}
 		}
@@ -208,8 +210,8 @@ func (p *Program) apply(r Ref, result int) set {
 	if !p.hierarchy {
 		return 0
 	}
-	var s set
-	call := p.callAt(r, &p.scratch)
+	var all sum
+	t, call := &p.setTable, p.resolver.callAt(r)
 	for i := range call.Edges {
 		e := &call.Edges[i]
 		if result == 0 {
@@ -217,29 +219,28 @@ func (p *Program) apply(r Ref, result int) set {
 		}
 		switch {
 		case e.New != nil:
-			s = p.union(s, p.instanceOf(e.New, e.open))
+			all.add(t, p.instanceOf(e.New, e.open))
 		case e.deferred:
-			bound := Object{Kind: Function, Fn: e.Fn, Shift: e.shift}
+			shift := e.shift
 			for i := range e.args {
-				if e.key(i) == "" && int(bound.Shift) < len(e.Fn.Params) {
-					bound.Shift++
+				if e.key(i) == "" && int(shift) < len(e.Fn.Params) {
+					shift++
 				}
 			}
-			s = p.union(s, p.one(bound))
+			all.add(t, p.function(e.Fn, shift))
 		case result < len(e.Fn.results):
-			s = p.union(s, p.read(&e.Fn.results[result]))
+			all.add(t, p.read(&e.Fn.results[result]))
 		}
 	}
-	if result > 0 {
-		return s
+	if result == 0 {
+		for _, callee := range p.resolver.outside {
+			all.add(t, p.returned(r, callee))
+		}
+		if call.Row != nil {
+			all.add(t, p.builtin(call))
+		}
 	}
-	for _, name := range call.Names {
-		s = p.union(s, p.returned(r, name, true))
-	}
-	if call.Row != nil {
-		s = p.union(s, p.builtin(call))
-	}
-	return s
+	return all.result(t)
 }
 
 func (p *Program) pass(e *Edge) {
@@ -252,8 +253,11 @@ func (p *Program) pass(e *Edge) {
 	case !useful:
 	case e.Fn == nil:
 		for i, arg := range e.args {
+			if sets[arg] == 0 {
+				continue
+			}
 			if field := e.FieldAt(i); field != "" && field != ir.Merge {
-				p.storeMember(e.New, false, field, sets[arg])
+				p.storeMember(e.New, false, p.symbol(field), sets[arg])
 			}
 		}
 	default:
@@ -263,7 +267,7 @@ func (p *Program) pass(e *Edge) {
 			}
 			for arg := range e.Arguments(i) {
 				if values := sets[arg.V]; values != 0 && arg.Into != "" {
-					collection, box := p.newBox(boxKey{site: Ref{e.Fn, ir.Value(i)}}, 0)
+					collection, box := p.newBox(boxAt(Ref{e.Fn, ir.Value(i)}), 0)
 					p.write(&box.all, values)
 					p.write(&e.Fn.params[i], collection)
 				} else if arg.From == "" {
@@ -275,13 +279,13 @@ func (p *Program) pass(e *Edge) {
 }
 
 // returned gives the type of an outside call's result: from a row, or from the convention for constructors.
-func (p *Program) returned(r Ref, name string, conventions bool) set {
-	m := r.Fn.Module
-	if t := m.Catalog.Match(name, true).Returns; t != "" {
+func (p *Program) returned(r Ref, callee *Object) set {
+	m, name := r.Fn.Module, callee.Name
+	if t := p.matchOf(callee, m.Catalog).Returns; t != "" {
 		return p.named(Foreign, t)
 	}
 	switch last := model.Last(name); {
-	case !conventions || strings.HasPrefix(name, model.Unknown) || isPlainType(name):
+	case strings.HasPrefix(name, model.Unknown) || isPlainType(name):
 	case r.Instr().Flags&ir.Literal != 0, m.File.Language == project.Python && isCapitalised(name):
 		return p.named(Foreign, name)
 	case m.File.Language == project.Go && strings.HasPrefix(last, "New") && len(last) > 3 && len(model.Segments(name)) == 2:
@@ -311,8 +315,8 @@ func (p *Program) builtin(call *Call) set {
 		}
 	case model.Items, model.Enumerate:
 		if values := p.element(operand(0), ir.Each); values != 0 {
-			pairs, outer := p.newBox(boxKey{site: call.Ref}, 0)
-			pair, inner := p.newBox(boxKey{site: call.Ref, inner: true}, 2)
+			pairs, outer := p.newBox(boxAt(call.Ref), 0)
+			pair, inner := p.newBox(boxAt(call.Ref).inner(), 2)
 			p.write(&inner.positions[1], values)
 			p.write(&outer.all, pair)
 			return pairs
@@ -327,7 +331,7 @@ func (p *Program) builtin(call *Call) set {
 		return operand(0)
 	case model.Super:
 		if call.Fn.Class != nil {
-			return p.one(Object{Kind: super, Class: call.Fn.Class})
+			return p.once(&call.Fn.Class.super, Object{Kind: super, Class: call.Fn.Class})
 		}
 	}
 	return 0

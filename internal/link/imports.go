@@ -12,10 +12,12 @@ import (
 
 // A namespace is a Python file or folder, or a Go package.
 type namespace struct {
-	path    string // without .py or /__init__.py
-	vars    map[string]*Var
-	modules []*Module // none for a folder with no __init__.py
-	folder  bool
+	path     string // without .py or /__init__.py
+	vars     map[symbol]*Var
+	modules  []*Module // none for a folder with no __init__.py
+	folder   bool
+	hasStars bool
+	object   set // of a Go package
 }
 
 // An importedPackage is what an import yields. A Python namespace package can
@@ -24,24 +26,35 @@ type namespace struct {
 type importedPackage struct {
 	name   string
 	spaces []*namespace
+	object set
+}
+
+type importKey struct {
+	dir, name string
+	dots      int32
+}
+
+type objectName struct {
+	of   set
+	name string
 }
 
 type importer struct {
 	python   map[string]*namespace   // by path
 	byBase   map[string][]*namespace // by the last part of the path
 	golang   map[string]*namespace
-	imported map[[2]string]set
+	imported map[importKey]set
 	nested   map[objectName]set
 	packages map[string]*importedPackage
 }
 
 func (p *Program) nameModules() {
-	p.importer = importer{map[string]*namespace{}, map[string][]*namespace{}, map[string]*namespace{}, map[[2]string]set{}, map[objectName]set{}, map[string]*importedPackage{}}
-	written := map[string]bool{} // the first two parts of each absolute import
+	p.importer = importer{map[string]*namespace{}, map[string][]*namespace{}, map[string]*namespace{}, map[importKey]set{}, map[objectName]set{}, map[string]*importedPackage{}}
+	written := map[[2]string]bool{} // the first two parts of each absolute import
 	for _, m := range p.Modules {
-		if m.File.Language == project.Go {
+		if m.dir = path.Dir(m.File.Path); m.File.Language == project.Go {
 			if m.Name = m.IR.Package; p.golang[m.Name] == nil {
-				p.golang[m.Name] = &namespace{path: m.Name, vars: map[string]*Var{}}
+				p.golang[m.Name] = &namespace{path: m.Name, vars: map[symbol]*Var{}}
 			}
 			m.space = p.golang[m.Name]
 		} else {
@@ -53,14 +66,15 @@ func (p *Program) nameModules() {
 				name = m.File.Path + "!" // a script or notebook cannot be imported
 			}
 			m.space = p.pythonSpace(name)
-			for _, in := range m.IR.Funcs[0].Instrs {
-				if in.Op == ir.Import && in.Aux == 0 {
-					parts := strings.SplitN(in.Name, ".", 3)
-					written[strings.Join(parts[:min(2, len(parts))], "/")] = true
+			for v := range m.IR.Funcs[0].Instrs {
+				if in := &m.IR.Funcs[0].Instrs[v]; in.Op == ir.Import && in.Aux == 0 {
+					top, rest, _ := strings.Cut(in.Name, ".")
+					second, _, _ := strings.Cut(rest, ".")
+					written[[2]string{top, second}] = true
 				}
 			}
 		}
-		m.space.modules = append(m.space.modules, m)
+		m.space.modules, m.space.hasStars = append(m.space.modules, m), m.space.hasStars || len(m.IR.Stars) > 0
 	}
 	for _, m := range p.Modules {
 		if m.Name == "" {
@@ -71,7 +85,7 @@ func (p *Program) nameModules() {
 
 func (p *Program) pythonSpace(name string) *namespace {
 	if p.python[name] == nil {
-		space := &namespace{path: name, vars: map[string]*Var{}}
+		space := &namespace{path: name, vars: map[symbol]*Var{}}
 		p.python[name] = space
 		p.byBase[path.Base(name)] = append(p.byBase[path.Base(name)], space)
 		if name != "." {
@@ -83,9 +97,9 @@ func (p *Program) pythonSpace(name string) *namespace {
 
 func (p *Program) isPackage(dir string) bool { return len(p.python[dir].modules) > 0 }
 
-func (p *Program) dottedName(name string, written map[string]bool) string {
+func (p *Program) dottedName(name string, written map[[2]string]bool) string {
 	top := name
-	for dir := path.Dir(top); dir != "." && (p.isPackage(dir) || written[path.Base(dir)+"/"+path.Base(top)]); dir = path.Dir(top) {
+	for dir := path.Dir(top); dir != "." && (p.isPackage(dir) || written[[2]string{path.Base(dir), path.Base(top)}]); dir = path.Dir(top) {
 		top = dir
 	}
 	return strings.ReplaceAll(strings.TrimSuffix(path.Base(top)+name[len(top):], "!"), "/", ".")
@@ -94,12 +108,17 @@ func (p *Program) dottedName(name string, written map[string]bool) string {
 func (p *Program) importModule(m *Module, name string, dots int32) set {
 	if m.File.Language == project.Go {
 		if space := p.golang[name]; space != nil {
-			return p.packageOf(name, []*namespace{space})
+			if space.object == 0 {
+				space.object = p.packageOf(name, []*namespace{space})
+			}
+			return space.object
 		}
-		return p.one(Object{Kind: Outside, Name: name})
+		return p.named(Outside, name)
 	}
-	dir := path.Dir(m.File.Path)
-	key := [2]string{dir, strings.Repeat(".", int(dots)) + name}
+	if top, rest, _ := strings.Cut(name, "."); dots == 0 && rest != "" {
+		return p.below(p.importModule(m, top, 0), name, rest)
+	}
+	dir, key := m.dir, importKey{m.dir, name, dots}
 	if s, seen := p.imported[key]; seen {
 		return s
 	}
@@ -115,9 +134,6 @@ func (p *Program) importModule(m *Module, name string, dots int32) set {
 			own = append(own, "__init__")
 		}
 		name = strings.Join(append(own[:max(len(own)-int(dots), 0)], parts...), ".")
-	case len(parts) > 1:
-		p.imported[key] = p.below(p.importModule(m, parts[0], 0), name, parts[1:])
-		return p.imported[key]
 	case len(parts) == 1:
 		spaces, parts = p.roots(m, parts[0]), nil
 	}
@@ -126,14 +142,14 @@ func (p *Program) importModule(m *Module, name string, dots int32) set {
 }
 
 // below resolves a dotted name from its top-level package, which most folders agree on.
-func (p *Program) below(top set, name string, parts []string) (s set) {
+func (p *Program) below(top set, name, rest string) (s set) {
 	for o := range p.each(top) {
 		if o.Kind != module {
 			break
 		}
-		if s = p.nested[objectName{o, name}]; s == 0 {
-			s = p.packageOf(name, p.descend(o.pkg.spaces, parts))
-			p.nested[objectName{o, name}] = s
+		if s = p.nested[objectName{top, name}]; s == 0 {
+			s = p.packageOf(name, p.descend(o.pkg.spaces, strings.Split(rest, ".")))
+			p.nested[objectName{top, name}] = s
 		}
 		return s
 	}
@@ -149,7 +165,7 @@ func (p *Program) descend(spaces []*namespace, parts []string) []*namespace {
 
 // roots returns the files and folders that a top-level name can mean to a module, nearest first.
 func (p *Program) roots(m *Module, top string) []*namespace {
-	from := path.Dir(m.File.Path)
+	from := m.dir
 	library := m.Catalog.HasPackage(top)
 	var found []*namespace
 	for _, space := range p.byBase[top] {
@@ -207,116 +223,7 @@ func (p *Program) packageOf(name string, spaces []*namespace) set {
 		key += "\x00" + space.path
 	}
 	if p.packages[key] == nil {
-		p.packages[key] = &importedPackage{name, spaces}
+		p.packages[key] = &importedPackage{name: name, spaces: spaces}
 	}
-	return p.one(Object{Kind: module, pkg: p.packages[key]})
-}
-
-// lookup finds a variable of a namespace, or of one that it imports with a star.
-func (p *Program) lookup(space *namespace, name string, seen []*namespace) *Var {
-	if x := space.vars[name]; x != nil || slices.Contains(seen, space) {
-		return x
-	}
-	for _, m := range space.modules {
-		if len(m.IR.Stars) == 0 {
-			continue
-		}
-		for o := range p.stars(m) {
-			if o.Kind != module {
-				continue
-			}
-			if x := p.lookup(o.pkg.spaces[0], name, append(seen, space)); x != nil {
-				return x
-			}
-		}
-	}
-	return nil
-}
-
-func (p *Program) stars(m *Module) func(func(*Object) bool) {
-	var all set
-	for _, v := range m.IR.Stars {
-		in := &m.IR.Funcs[0].Instrs[v]
-		all = p.union(all, p.importModule(m, in.Name, in.Aux))
-	}
-	return p.each(all)
-}
-
-// packageVar finds a package's variable. One that only imports the submodule of its own name does not count.
-func (p *Program) packageVar(pkg *importedPackage, name string) *Var {
-	for _, space := range pkg.spaces {
-		if x := p.lookup(space, name, nil); x != nil && !p.importsItself(x, space) {
-			return x
-		}
-	}
-	return nil
-}
-
-func (p *Program) importsItself(x *Var, space *namespace) bool {
-	value := x.Defs[0].Arg(0)
-	if in := value.Instr(); !space.folder || in.Op != ir.Load || in.Name != x.Name || value.Arg(0).Instr().Op != ir.Import {
-		return false
-	}
-	from := value.Arg(0).Instr()
-	for o := range p.each(p.importModule(value.Fn.Module, from.Name, from.Aux)) {
-		return o.Kind == module && o.pkg.spaces[0] == space
-	}
-	return false
-}
-
-func (p *Program) packageMember(pkg *importedPackage, name string) set {
-	if x := p.packageVar(pkg, name); x != nil {
-		return p.read(&x.cell)
-	}
-	return p.packageOf(pkg.name+"."+name, p.submodules(pkg.spaces, name))
-}
-
-func (p *Program) global(m *Module, name string) set {
-	if x := p.lookup(m.space, name, nil); x != nil {
-		return p.read(&x.cell)
-	}
-	s := p.outside[objectName{nil, name}]
-	if s == 0 {
-		s = p.named(Outside, "builtins."+name)
-		p.outside[objectName{nil, name}] = s
-	}
-	for o := range p.stars(m) {
-		if o.Kind == Outside && m.Catalog.Match(o.Name+"."+name, true).Exact {
-			return p.named(Outside, o.Name+"."+name)
-		}
-	}
-	return s
-}
-
-// Variable returns the variable that a value reads, following imports to where it is assigned.
-func (p *Program) Variable(r Ref) *Var {
-	x := p.variable(r)
-	for range 8 {
-		if x == nil || len(x.Defs) != 1 || x.Defs[0].Arg(0).Instr().Op != ir.Load {
-			break
-		}
-		original := p.variable(x.Defs[0].Arg(0))
-		if original == nil {
-			break
-		}
-		x = original
-	}
-	return x
-}
-
-func (p *Program) variable(r Ref) *Var {
-	m := r.Fn.Module
-	switch in := r.Instr(); in.Op {
-	case ir.Global, ir.SetGlobal:
-		return p.lookup(m.space, in.Name, nil)
-	case ir.Cell, ir.SetCell:
-		return &m.cells[in.Aux]
-	case ir.Load, ir.Store:
-		for o := range p.Objects(r.Arg(0)) {
-			if o.Kind == module {
-				return p.packageVar(o.pkg, in.Name)
-			}
-		}
-	}
-	return nil
+	return p.once(&p.packages[key].object, Object{Kind: module, pkg: p.packages[key]})
 }

@@ -1,22 +1,34 @@
 package link
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/slab"
 )
 
 // A memberTable holds, for one attribute name in one family of classes, what
 // each class stores under it and what each kind of receiver therefore sees.
 type memberTable struct {
+	name  symbol
 	slots []*slot
 	views []*view
 }
 
-type memberKey struct {
-	family *Class
-	name   string
+type memberTables struct {
+	members map[uint64]*memberTable // by family and name
+	views   map[uint64]*view        // by object and name
+	outside map[uint64]set          // the members of outside names, and submodules
+
+	tableRoom slab.Of[memberTable]
+	slotRoom  slab.Of[slot]
+	viewRoom  slab.Of[view]
+}
+
+func (t *memberTables) initMembers(size int) {
+	t.members, t.views, t.outside = make(map[uint64]*memberTable, size/32), make(map[uint64]*view, size/32), make(map[uint64]set, size/32)
 }
 
 type slotKey struct {
@@ -37,17 +49,30 @@ type view struct {
 	cell
 }
 
-func (p *Program) table(c *Class, name string) *memberTable {
-	key := memberKey{c.family, name}
-	if c.family == nil {
-		key.family = c
-	}
+func (p *Program) table(c *Class, name symbol) *memberTable {
+	key := pair(cmp.Or(c.family, c).index, name)
 	t := p.members[key]
 	if t == nil {
-		t = &memberTable{}
-		p.members[key] = t
+		t = p.tableRoom.New(memberTable{name: name})
+		if p.members[key] = t; !p.hierarchy {
+			c.early = append(c.early, t)
+		}
 	}
 	return t
+}
+
+// shareTables joins the tables that each class has had to itself until the families were known.
+func (p *Program) shareTables() {
+	for _, c := range p.Classes {
+		for _, own := range c.early {
+			if c.family != c {
+				shared := p.table(c, own.name)
+				shared.slots = append(shared.slots, own.slots...)
+				delete(p.members, pair(c.index, own.name))
+			}
+		}
+		c.early = nil
+	}
 }
 
 func (t *memberTable) slot(key slotKey) *slot {
@@ -59,14 +84,14 @@ func (t *memberTable) slot(key slotKey) *slot {
 	return nil
 }
 
-func (p *Program) storeMember(c *Class, static bool, name string, values set) {
+func (p *Program) storeMember(c *Class, static bool, name symbol, values set) {
 	if values == 0 {
 		return
 	}
 	t := p.table(c, name)
 	s := t.slot(slotKey{c, static})
 	if s == nil {
-		s = &slot{slotKey: slotKey{c, static}, defined: static && c.defines[name]}
+		s = p.slotRoom.New(slot{slotKey: slotKey{c, static}, defined: static && c.defines[name]})
 		t.slots = append(t.slots, s)
 		for _, v := range t.views {
 			if p.sees(v, s) {
@@ -100,32 +125,32 @@ func (p *Program) show(v *view, s *slot) {
 		return
 	}
 	for o := range p.each(s.set) {
-		seen := *o
+		seen := o.alone
 		if o.Kind == Function && o.Shift == 0 {
 			switch binding := o.Fn.Binding; {
 			case binding == Setter:
 				continue
 			case binding == ClassMethod, v.of.Kind != Type && binding != Unbound:
-				seen.Shift = 1
+				seen = p.function(o.Fn, 1)
 			}
 		}
-		p.write(&v.cell, p.one(seen))
+		p.write(&v.cell, seen)
 	}
 }
 
 // member returns what an attribute of a class, an instance or super() can be.
-func (p *Program) member(o *Object, name string) set {
+func (p *Program) member(o *Object, name symbol) set {
 	if !p.hierarchy {
 		if s := p.table(o.Class, name).slot(slotKey{o.Class, true}); s != nil && o.Kind == Type {
 			return s.set
 		}
 		return 0
 	}
-	v := p.views[objectName{o, name}]
+	v := p.views[pair(o.alone, name)]
 	if v == nil {
 		t := p.table(o.Class, name)
-		v = &view{of: o}
-		p.views[objectName{o, name}], t.views = v, append(t.views, v)
+		v = p.viewRoom.New(view{of: o})
+		p.views[pair(o.alone, name)], t.views = v, append(t.views, v)
 		p.lookUp(v, name)
 		for _, s := range t.slots {
 			if p.sees(v, s) {
@@ -137,14 +162,25 @@ func (p *Program) member(o *Object, name string) set {
 	return p.read(&v.cell)
 }
 
+// settledMember returns a member that the worklist has asked for. It changes nothing.
+func (p *Program) settledMember(o *Object, name symbol) set {
+	if v := p.views[pair(o.alone, name)]; v != nil {
+		return v.set
+	}
+	return 0
+}
+
 // lookUp finds the classes that define a name for a view, the types declared
 // for it, and the outside bases that it falls through to.
-func (p *Program) lookUp(v *view, name string) {
-	classes := []*Class{v.of.Class}
+func (p *Program) lookUp(v *view, name symbol) {
+	spelled, classes := p.spellings[name], 1
 	if v.of.Open {
-		classes = append(classes, v.of.Class.Subs...)
+		classes += len(v.of.Class.Subs)
 	}
-	for _, c := range classes {
+	for i, c := 0, v.of.Class; i < classes; i++ {
+		if i > 0 {
+			c = v.of.Class.Subs[i-1]
+		}
 		order, declared := c.MRO, false
 		if v.of.Kind == super {
 			order = order[1:]
@@ -153,85 +189,80 @@ func (p *Program) lookUp(v *view, name string) {
 		if at >= 0 && !slices.Contains(v.definers, order[at]) {
 			v.definers = append(v.definers, order[at])
 		}
-		if field, owner := c.Field(name); field != nil {
+		if field, owner := c.Field(spelled.text); field != nil {
 			v.set, declared = p.union(v.set, p.instances(owner.Module, field.Type)), true
 		}
-		if at < 0 && !declared && c == v.of.Class && (v.of.Kind != Instance || !p.assigned[name]) {
+		if at < 0 && !declared && i == 0 && (v.of.Kind != Instance || !spelled.assigned) {
 			for _, base := range c.Outside {
-				v.set = p.union(v.set, p.named(Outside, base+"."+name))
+				v.set = p.union(v.set, p.named(Outside, base+"."+spelled.text))
 			}
 		}
 	}
 }
 
 // load returns what an attribute of any of the objects can be.
-func (p *Program) load(m *Module, base set, name string) set {
-	var s set
-	isGetter := p.getters[name]
+func (p *Program) load(m *Module, base set, name symbol) set {
+	var all sum
+	t := &p.setTable
 	for o := range p.each(base) {
 		switch o.Kind {
 		case module:
-			s = p.union(s, p.packageMember(o.pkg, name))
+			all.add(t, p.packageMember(o.pkg, name))
 		case Type, Instance, super:
 			members := p.member(o, name)
-			if !isGetter {
-				s = p.union(s, members)
+			if !p.spellings[name].getter {
+				all.add(t, members)
 				continue
 			}
-			for _, id := range p.sets[members] {
-				if found := p.objects[id]; found.Kind == Function && found.Fn.Binding == Getter {
-					s = p.union(s, p.read(&found.Fn.results[0]))
+			for found := range p.each(members) {
+				if found.Kind == Function && found.Fn.Binding == Getter {
+					all.add(t, p.read(&found.Fn.results[0]))
 				} else {
-					s = p.union(s, p.alone[id])
+					all.add(t, found.alone)
 				}
 			}
 		case Outside, Foreign:
-			s = p.union(s, p.outsideMember(m, o, name))
+			all.add(t, p.outsideMember(m, o, name))
 		case container:
-			s = p.union(s, p.fieldOfRecord(o))
+			if o.box.record {
+				all.add(t, p.read(&o.box.all))
+			}
 		}
 	}
-	return s
+	return all.result(t)
 }
 
-func (p *Program) fieldOfRecord(o *Object) set {
-	if o.box.record {
-		return p.read(&o.box.all)
-	}
-	return 0
-}
-
-func (p *Program) outsideMember(m *Module, o *Object, name string) set {
-	s, seen := p.outside[objectName{o, name}]
+func (p *Program) outsideMember(m *Module, o *Object, name symbol) set {
+	s, seen := p.outside[pair(o.alone, name)]
 	if !seen {
-		full := o.Name + "." + name
+		full := o.Name + "." + p.spellings[name].text
 		if holds := m.Catalog.Holds(full); holds != "" {
 			s = p.named(Foreign, holds)
 		} else {
 			s = p.named(Outside, full)
 		}
-		p.outside[objectName{o, name}] = s
+		p.outside[pair(o.alone, name)] = s
 	}
 	return s
 }
 
 // element returns what the containers among the objects hold at a selector.
 func (p *Program) element(base set, selector string) set {
-	var s set
+	var all sum
 	for o := range p.each(base) {
 		switch {
 		case o.Kind == container && selector != ir.Key:
+			elements := &o.box.all
 			if at := ir.Position(selector); at >= 0 && at < len(o.box.positions) {
-				s = p.union(s, p.read(&o.box.positions[at]))
-			} else {
-				s = p.union(s, p.read(&o.box.all))
+				elements = &o.box.positions[at]
 			}
+			all.add(&p.setTable, p.read(elements))
 		case selector == ir.Each:
 		case o.Kind == Type, o.Kind == Outside && isCapitalised(o.Name): // Base[T] is Base
-			s = p.union(s, p.singles[*o])
+			all.add(&p.setTable, o.alone)
 		}
 	}
-	return s
+	return all.result(&p.setTable)
 }
 
 func (p *Program) storeElement(base, values set) {
@@ -247,7 +278,7 @@ func (p *Program) storeElement(base, values set) {
 func (p *Program) computedMember(object, name Ref) set {
 	base := object.Fn.sets[object.V]
 	if text, ok := name.Fn.Text(name.V); ok {
-		return p.load(object.Fn.Module, base, text)
+		return p.load(object.Fn.Module, base, p.symbol(text))
 	}
 	prefix := ""
 	if name.Instr().Op == ir.Concat {
@@ -261,7 +292,7 @@ func (p *Program) computedMember(object, name Ref) set {
 		for _, c := range slices.Concat(o.Class.MRO, o.Class.Subs) {
 			for _, fn := range c.Methods {
 				if strings.HasPrefix(fn.ShortName(), prefix) {
-					s = p.union(s, p.member(o, fn.ShortName()))
+					s = p.union(s, p.member(o, fn.name))
 				}
 			}
 		}

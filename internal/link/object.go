@@ -1,11 +1,12 @@
 package link
 
 import (
-	"encoding/binary"
 	"slices"
 	"strings"
 
 	"github.com/agentlint/agentlint/internal/limit"
+	"github.com/agentlint/agentlint/internal/model"
+	"github.com/agentlint/agentlint/internal/slab"
 )
 
 // Kind is a kind of Object.
@@ -28,12 +29,14 @@ type Object struct {
 	Kind  Kind
 	Open  bool // a subclass or an implementer may stand for Class
 	Shift int8
+	alone set // the set of only this object
 	Fn    *Func
 	Class *Class
 	Name  string
 
-	box *box
-	pkg *importedPackage
+	box   *box
+	pkg   *importedPackage
+	match *model.Match // the rows for Name, in the catalogue that last asked
 }
 
 // A box holds a container's elements: all of them, then a tuple's first few by position.
@@ -44,151 +47,111 @@ type box struct {
 	declared  bool
 }
 
-// A set is an interned, sorted list of objects. The zero set is empty.
-type set int32
+type objectTable struct {
+	setTable
+	objects   []*Object         // the first is unused
+	outsiders [2]map[string]set // outside names, and their instances
+	partials  map[partial]set
+	boxes     map[boxKey]set
 
-// A cell is a set that grows, and the instructions to evaluate again when it does.
-type cell struct {
-	set     set
-	readers []Ref
+	objectRoom slab.Of[Object]
+	boxRoom    slab.Of[box]
 }
 
-type objectTable struct {
-	objects []*Object
-	singles map[Object]set
-	alone   []set // by object
-	sets    [][]int32
-	setIDs  map[string]set
-	unions  map[uint64]set
-	boxes   map[boxKey]set
-	outside map[objectName]set
+// A partial is a function with more bound than a receiver.
+type partial struct {
+	fn    *Func
+	shift int8
 }
 
 type boxKey struct {
-	site  Ref
-	inner bool
-	of    set // for a declared collection, which has no site
+	fn int32
+	v  int32 // negative for the pairs inside a site's container
+	of set   // for a declared collection, which has no site
 }
 
-type objectName struct {
-	of   *Object
-	name string
-}
+func boxAt(site Ref) boxKey { return boxKey{fn: site.Fn.ID, v: int32(site.V)} }
+
+func (key boxKey) inner() boxKey { return boxKey{fn: key.fn, v: ^key.v} }
 
 // initObjects makes room for what a program of so many instructions usually needs, since growing a map costs as much as filling it.
 func (t *objectTable) initObjects(size int) {
 	*t = objectTable{
-		singles: make(map[Object]set, size/8), sets: [][]int32{nil}, setIDs: make(map[string]set, size/16), unions: make(map[uint64]set, size/8),
-		boxes: make(map[boxKey]set, size/32), outside: make(map[objectName]set, size/32),
+		setTable: setTable{isContainer: make([]bool, 1, 1+size/8), lists: make([]set, 0, size/4), byHash: make(map[uint64]set, size/32)},
+		objects:  make([]*Object, 1, 1+size/8), outsiders: [2]map[string]set{make(map[string]set, size/64), {}}, partials: map[partial]set{}, boxes: make(map[boxKey]set, size/32),
 	}
 }
 
-func (t *objectTable) one(o Object) set {
-	s := t.singles[o]
-	if s == 0 {
-		stored := o
-		t.objects = append(t.objects, &stored)
-		t.sets = append(t.sets, []int32{int32(len(t.objects) - 1)})
-		s = set(len(t.sets) - 1)
-		t.singles[o], t.alone = s, append(t.alone, s)
+// once returns the object that a place stands for, and makes it if the place is empty.
+func (t *objectTable) once(place *set, o Object) set {
+	if *place == 0 {
+		*place = t.add(o)
 	}
-	return s
+	return *place
+}
+
+func (t *objectTable) add(o Object) set {
+	o.alone = set(len(t.objects))
+	t.objects, t.isContainer = append(t.objects, t.objectRoom.New(o)), append(t.isContainer, o.Kind == container)
+	return o.alone
+}
+
+func (t *objectTable) function(fn *Func, shift int8) set {
+	o := Object{Kind: Function, Fn: fn, Shift: shift}
+	if shift == 0 || shift == 1 {
+		return t.once(&fn.objects[shift], o)
+	}
+	if t.partials[partial{fn, shift}] == 0 {
+		t.partials[partial{fn, shift}] = t.add(o)
+	}
+	return t.partials[partial{fn, shift}]
+}
+
+// ofClass returns a class itself, or an instance of it.
+func (t *objectTable) ofClass(kind Kind, c *Class, open bool) set {
+	place := &c.closed[kind-Type]
+	if open {
+		place = &c.open[kind-Type]
+	}
+	return t.once(place, Object{Kind: kind, Class: c, Open: open})
 }
 
 func (t *objectTable) named(kind Kind, name string) set {
-	if strings.Count(name, ".") >= limit.NameSegments {
-		return 0
+	s := t.outsiders[kind-Outside][name]
+	if s == 0 && strings.Count(name, ".") < limit.NameSegments {
+		s = t.add(Object{Kind: kind, Name: name})
+		t.outsiders[kind-Outside][name] = s
 	}
-	return t.one(Object{Kind: kind, Name: name})
+	return s
 }
 
 func (t *objectTable) newBox(key boxKey, positions int) (set, *box) {
-	if t.boxes[key] == 0 {
-		t.boxes[key] = t.one(Object{Kind: container, box: &box{positions: make([]cell, positions), declared: key.of != 0}})
-	}
 	s := t.boxes[key]
-	return s, t.objects[t.sets[s][0]].box
-}
-
-// union adds b to a as far as the limits allow. It never drops a member of a, so cells only grow.
-func (t *objectTable) union(a, b set) set {
-	if a == b || b == 0 || len(t.sets[a]) >= limit.Objects {
-		return a
-	}
-	if a == 0 {
-		return b
-	}
-	pair := uint64(a)<<32 | uint64(b)
-	if s, seen := t.unions[pair]; seen {
-		return s
-	}
-	merged, containers := slices.Clip(t.sets[a]), 0
-	for _, id := range merged {
-		if t.objects[id].Kind == container {
-			containers++
-		}
-	}
-	for _, id := range t.sets[b] {
-		at, present := slices.BinarySearch(merged, id)
-		if present || len(merged) >= limit.Objects {
-			continue
-		}
-		if t.objects[id].Kind == container {
-			if containers++; containers > limit.Containers {
-				continue
-			}
-		}
-		merged = slices.Insert(merged, at, id)
-	}
-	s := a
-	if len(merged) > len(t.sets[a]) {
-		s = t.intern(merged)
-	}
-	t.unions[pair] = s
-	return s
-}
-
-func (t *objectTable) intern(ids []int32) set {
-	key := make([]byte, 0, 4*limit.Objects)
-	for _, id := range ids {
-		key = binary.LittleEndian.AppendUint32(key, uint32(id))
-	}
-	s := t.setIDs[string(key)]
 	if s == 0 {
-		t.sets = append(t.sets, ids)
-		s = set(len(t.sets) - 1)
-		t.setIDs[string(key)] = s
+		s = t.add(Object{Kind: container, box: t.boxRoom.New(box{positions: make([]cell, positions), declared: key.of != 0})})
+		t.boxes[key] = s
 	}
-	return s
+	return s, t.objects[s].box
 }
 
 func (t *objectTable) each(s set) func(func(*Object) bool) {
 	return func(yield func(*Object) bool) {
-		for _, id := range t.sets[s] {
-			if !yield(t.objects[id]) {
+		at, end := 0, 1
+		if s == 0 {
+			return
+		} else if s < 0 {
+			at = int(-s)
+			end = at + int(t.lists[at-1])
+		}
+		for one := s; at < end; at++ {
+			if s < 0 {
+				one = t.lists[at]
+			}
+			if !yield(t.objects[one]) {
 				return
 			}
 		}
 	}
-}
-
-func (p *Program) read(c *cell) set {
-	if n := len(c.readers); p.current.Fn != nil && (n == 0 || c.readers[n-1] != p.current) {
-		c.readers = append(c.readers, p.current)
-	}
-	return c.set
-}
-
-func (p *Program) write(c *cell, s set) bool {
-	if s = p.union(c.set, s); s == c.set {
-		return false
-	}
-	for _, r := range c.readers {
-		r.Fn.stale[r.V] = true
-		p.enqueue(r.Fn)
-	}
-	c.set, c.readers = s, c.readers[:0]
-	return true
 }
 
 // Objects yields what a value can refer to.

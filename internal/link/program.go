@@ -8,36 +8,33 @@
 package link
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/agentlint/agentlint/internal/ir"
 	"github.com/agentlint/agentlint/internal/model"
 	"github.com/agentlint/agentlint/internal/project"
 )
 
-// A Program is a linked project.
+// A Program is a linked project. Methods that resolve a type or a name may add to it, so only
+// Objects, Variable and the methods of Ref, Call and Edge are safe for concurrent use.
 type Program struct {
 	Modules []*Module
 	Funcs   []*Func
 	Classes []*Class
 	Size    int // instructions
+	Jobs    int // goroutines, for work on single modules
 
 	objectTable
+	symbolTable
+	memberTables
 	importer
-	queue       []*Func
-	current     Ref
-	changed     []bool
+	worklist
+	resolver    resolver
 	hierarchy   bool // the classes' bases are known
-	members     map[memberKey]*memberTable
-	views       map[objectName]*view
+	settled     bool // so are the sets
 	methods     map[string][]*Func
 	fieldWrites map[string][]FieldWrite
-	related     map[[2]*Class]bool
-	assigned    map[string]bool // attribute names that some method assigns to its receiver
-	getters     map[string]bool
-	unknown     map[[3]string]string
-	scratch     Call
+	related     map[uint64]bool
+	unknown     map[[3]symbol]*Object
+	callMethod  symbol
 }
 
 // A Module is one file.
@@ -50,6 +47,8 @@ type Module struct {
 	Classes []*Class
 
 	space *namespace
+	dir   string
+	stars set // the modules that it imports with a star
 	cells []Var
 	types map[[2]string]set
 }
@@ -65,17 +64,20 @@ type Func struct {
 	Callers []*Edge
 
 	short     string
-	sets      []set
-	params    []cell
-	results   []cell
-	stale     []bool // by value
+	name      symbol
 	queued    bool
 	started   bool
+	objects   [2]set     // itself, and with a receiver bound
+	sets      []set      // by value
+	names     []symbol   // by value
+	uses      []ir.Value // where each value's users start, and then the users
+	stale     valueSet
+	params    []cell
+	results   []cell
 	match     *model.Match
 	calls     []*Call // by value
 	writes    []Write
 	flow      *ir.Flow
-	uses      [][]ir.Value
 	returns   []ir.Value
 	handovers map[ir.Value][]Handover
 	mutates   map[ir.Value]bool
@@ -108,23 +110,15 @@ type Var struct {
 }
 
 // New links modules, whose File, IR and Catalog the caller has set.
-func New(modules []*Module) *Program {
-	p := &Program{
-		Modules: modules, members: map[memberKey]*memberTable{}, methods: map[string][]*Func{},
-		fieldWrites: map[string][]FieldWrite{}, related: map[[2]*Class]bool{},
-		assigned: map[string]bool{}, getters: map[string]bool{}, unknown: map[[3]string]string{},
-	}
-	for _, m := range modules {
-		for _, f := range m.IR.Funcs {
-			p.Size += len(f.Instrs)
-		}
-	}
-	p.initObjects(p.Size)
-	p.views = make(map[objectName]*view, p.Size/32)
+func New(modules []*Module, jobs int) *Program {
+	p := &Program{Modules: modules, Jobs: jobs, methods: map[string][]*Func{}, related: map[uint64]bool{}, unknown: map[[3]symbol]*Object{}}
+	p.symbols, p.spellings = map[string]symbol{}, make([]spelling, 1)
+	p.resolver.Program, p.callMethod = p, p.symbol("__call__")
 	p.nameModules()
-	for _, m := range modules {
-		p.declare(m)
-	}
+	p.declare()
+	p.initObjects(p.Size)
+	p.initMembers(p.Size)
+	p.readers = make([]reader, 1, 1+p.Size/3)
 	// Member lookup needs the hierarchy, and that needs only imports and class statements.
 	for _, fn := range p.Funcs {
 		if fn.Parent == nil {
@@ -143,180 +137,10 @@ func New(modules []*Module) *Program {
 		p.restart(fn)
 	}
 	p.settle()
-	for _, fn := range p.Funcs {
-		p.resolveCalls(fn)
+	for _, m := range modules {
+		p.stars(m)
 	}
-	for _, fn := range p.Funcs {
-		p.indexWrites(fn)
-	}
-	p.unions, p.outside = map[uint64]set{}, map[objectName]set{} // they only spare work, and little is left
+	p.settled, p.worklist, p.resolver = true, worklist{}, resolver{}
+	p.index()
 	return p
-}
-
-func (p *Program) declare(m *Module) {
-	m.cells, m.types = make([]Var, m.IR.Cells), map[[2]string]set{}
-	for _, c := range m.IR.Classes {
-		m.Classes = append(m.Classes, &Class{Class: c, Module: m, index: len(p.Classes) + len(m.Classes), defines: map[string]bool{}, named: map[string]*Func{}})
-	}
-	funcs := make([]Func, len(m.IR.Funcs))
-	for i, f := range m.IR.Funcs {
-		fn := &funcs[i]
-		*fn = Func{Func: f, ID: int32(len(p.Funcs)), Module: m, short: model.Last(f.Name), sets: make([]set, len(f.Instrs)), stale: make([]bool, len(f.Instrs))}
-		cells := make([]cell, len(f.Params)+max(1, len(f.Results)))
-		fn.params, fn.results = cells[:len(f.Params)], cells[len(f.Params):]
-		if f.Parent >= 0 {
-			fn.Parent = m.Funcs[f.Parent]
-		}
-		if f.Class >= 0 {
-			fn.Class, fn.Binding = m.Classes[f.Class], fn.binding()
-			if fn.Binding == Getter {
-				p.getters[fn.ShortName()] = true
-			}
-		}
-		m.Funcs, p.Funcs = append(m.Funcs, fn), append(p.Funcs, fn)
-		p.declareNames(fn)
-	}
-	p.Classes = append(p.Classes, m.Classes...)
-}
-
-func (p *Program) declareNames(fn *Func) {
-	m := fn.Module
-	for v := range fn.Instrs {
-		ref := Ref{fn, ir.Value(v)}
-		switch in := &fn.Instrs[v]; in.Op {
-		case ir.SetGlobal:
-			if m.space.vars[in.Name] == nil {
-				m.space.vars[in.Name] = &Var{Name: in.Name}
-			}
-			x := m.space.vars[in.Name]
-			x.Defs = append(x.Defs, ref)
-		case ir.SetCell:
-			m.cells[in.Aux].Defs = append(m.cells[in.Aux].Defs, ref)
-		case ir.NewClass:
-			m.Classes[in.Aux].Ref = ref
-		case ir.Store:
-			if base := &fn.Instrs[in.Args[0]]; base.Op == ir.NewClass {
-				m.Classes[base.Aux].defines[in.Name] = true
-			} else if ref.Arg(0).IsSelf() {
-				p.assigned[in.Name] = true
-			}
-		}
-	}
-}
-
-func (fn *Func) binding() Binding {
-	for _, d := range fn.Decorators {
-		switch name := fn.Parent.Instrs[d].Name; {
-		case name == "staticmethod":
-			return Unbound
-		case name == "classmethod":
-			return ClassMethod
-		case strings.HasSuffix(name, "property"):
-			return Getter
-		case name == "setter" || name == "deleter":
-			return Setter
-		}
-	}
-	if len(fn.Params) == 0 || fn.Params[0].Kind != ir.Positional {
-		return Unbound
-	}
-	return Method
-}
-
-// ShortName returns the function's own name, without its class.
-func (fn *Func) ShortName() string { return fn.short }
-
-// QualifiedName returns the name that rows know the function by.
-func (fn *Func) QualifiedName() string { return fn.Module.Name + "." + fn.Name }
-
-// IsConstructor reports whether the function sets up a new instance.
-func (fn *Func) IsConstructor() bool {
-	return fn.Class != nil && (strings.HasSuffix(fn.Name, ".__init__") || strings.HasSuffix(fn.Name, "post_init__"))
-}
-
-// Flow returns the function's dominators, computed on first use.
-func (fn *Func) Flow() *ir.Flow {
-	if fn.flow == nil {
-		fn.flow = ir.NewFlow(fn.Func)
-	}
-	return fn.flow
-}
-
-// Uses returns the instructions that take v as an operand.
-func (fn *Func) Uses(v ir.Value) []ir.Value {
-	if fn.uses == nil {
-		fn.uses = make([][]ir.Value, len(fn.Instrs))
-		for user := range fn.Instrs {
-			for _, arg := range fn.Instrs[user].Args {
-				fn.uses[arg] = append(fn.uses[arg], ir.Value(user))
-			}
-		}
-	}
-	return fn.uses[v]
-}
-
-// Returns lists the function's reachable return instructions.
-func (fn *Func) Returns() []ir.Value {
-	if fn.returns == nil {
-		fn.returns = []ir.Value{}
-		for i, block := range fn.Blocks {
-			if fn.Instrs[block.Last].Op == ir.Return && (i == 0 || len(block.Preds) > 0) {
-				fn.returns = append(fn.returns, block.Last)
-			}
-		}
-		slices.Sort(fn.returns)
-	}
-	return fn.returns
-}
-
-// Span converts a range of the module's source.
-func (m *Module) Span(s ir.Span) project.Span {
-	return project.Span{File: m.File, Start: int(s.Start), End: int(s.End)}
-}
-
-// Instr returns the instruction that defines the value.
-func (r Ref) Instr() *ir.Instr { return &r.Fn.Instrs[r.V] }
-
-// At returns another value of the same function.
-func (r Ref) At(v ir.Value) Ref { return Ref{r.Fn, v} }
-
-// Arg returns the instruction's i'th operand.
-func (r Ref) Arg(i int) Ref { return Ref{r.Fn, r.Instr().Args[i]} }
-
-// Valid reports whether the reference is to a value.
-func (r Ref) Valid() bool { return r.Fn != nil && r.V >= 0 }
-
-// Span returns the value's place in the source.
-func (r Ref) Span() project.Span { return r.Fn.Module.Span(r.Instr().Span) }
-
-// IsSelf reports whether the value is a method's receiver.
-func (r Ref) IsSelf() bool { return r.V == 0 && r.Fn.Class != nil && r.Fn.Binding != Unbound }
-
-// restart has a function evaluated. The second time, names and imports are left alone, since the hierarchy does not change them.
-func (p *Program) restart(fn *Func) {
-	for v := range fn.stale {
-		in := &fn.Instrs[v]
-		fn.stale[v] = fn.stale[v] || !fn.started || in.Op != ir.Import && in.Op != ir.Global && (in.Op != ir.Load || fn.Instrs[in.Args[0]].Op != ir.Import)
-	}
-	fn.started = true
-	p.enqueue(fn)
-}
-
-func (p *Program) enqueue(fn *Func) {
-	if !fn.queued {
-		fn.queued = true
-		p.queue = append(p.queue, fn)
-	}
-}
-
-func (p *Program) settle() {
-	for len(p.queue) > 0 {
-		round := p.queue
-		p.queue = nil
-		for _, fn := range round {
-			fn.queued = false
-			p.evaluate(fn)
-		}
-	}
-	p.current = Ref{}
 }

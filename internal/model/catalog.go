@@ -10,6 +10,8 @@ import (
 	"slices"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/agentlint/agentlint/internal/parallel"
 )
 
 //go:embed library/*.toml
@@ -49,11 +51,12 @@ type Match struct {
 	Returns    string
 	Callback   *Callback
 
-	Empty bool // no row applies
-	Exact bool // some row applies that does not accept any receiver
+	Catalog *Catalog // that it is from
+	Empty   bool     // no row applies
+	Exact   bool     // some row applies that does not accept any receiver
 }
 
-// A Catalog indexes the rows of one language. It is not safe for concurrent use.
+// A Catalog indexes the rows of one language. It is safe for concurrent use.
 type Catalog struct {
 	Attributes Table[*Source] // sources by the end of an attribute chain
 	Parameters []*Source
@@ -66,15 +69,18 @@ type Catalog struct {
 	returns, holds                Table[*Returns]
 	callbacks                     Table[*Callback]
 
-	matches  [2]map[string]*Match
-	regexps  map[string]*regexp.Regexp
-	found    map[[2]string]bool
-	operands map[string]Operand
+	sieve    sieve
+	empty    *Match
+	matches  [2]parallel.Memo[string, *Match]
+	regexps  parallel.Memo[string, *regexp.Regexp]
+	found    parallel.Memo[[2]string, bool]
+	operands parallel.Memo[string, *Operand]
 }
 
 // NewCatalog indexes the rows that apply to a language. Earlier rows win.
 func NewCatalog(language string, files []Rows) *Catalog {
-	c := &Catalog{matches: [2]map[string]*Match{{}, {}}, regexps: map[string]*regexp.Regexp{}, found: map[[2]string]bool{}, operands: map[string]Operand{}}
+	c := &Catalog{}
+	c.empty = &Match{Catalog: c, Empty: true}
 	for _, f := range files {
 		applies := func(own string) bool { return cmp.Or(own, f.Language, language) == language }
 		for i := range f.Entries {
@@ -117,6 +123,11 @@ func NewCatalog(language string, files []Rows) *Catalog {
 			}
 		}
 	}
+	for _, table := range []interface{ addTo(*sieve) }{
+		&c.decorators, &c.registrars, &c.bases, &c.sources, &c.types, &c.sinks, &c.sanitizers, &c.functions, &c.properties, &c.returns, &c.callbacks,
+	} {
+		table.addTo(&c.sieve)
+	}
 	return c
 }
 
@@ -133,15 +144,19 @@ func (c *Catalog) addSource(s *Source) {
 
 // Match returns the rows for a name; outside is false for a project's own definition.
 func (c *Catalog) Match(name string, outside bool) *Match {
-	memo := c.matches[0]
+	if !c.sieve.passes(name) {
+		return c.empty
+	}
+	memo := &c.matches[0]
 	if outside {
-		memo = c.matches[1]
+		memo = &c.matches[1]
 	}
-	if m := memo[name]; m != nil {
-		return m
-	}
-	q := NewName(name, outside)
-	m := &Match{
+	return memo.Get(name, func() *Match { return c.match(NewName(name, outside)) })
+}
+
+func (c *Catalog) match(q *Name) *Match {
+	m := Match{
+		Catalog:    c,
 		Decorators: c.decorators.Find(q),
 		Registrars: c.registrars.Find(q),
 		Bases:      c.bases.Find(q),
@@ -156,9 +171,10 @@ func (c *Catalog) Match(name string, outside bool) *Match {
 	if r := first(c.returns.Find(q)); r != nil {
 		m.Returns = r.Type
 	}
-	m.Empty, m.Exact = q.found == 0, q.exact > 0
-	memo[name] = m
-	return m
+	if m.Exact = q.exact > 0; q.found == 0 {
+		return c.empty
+	}
+	return new(m)
 }
 
 // Holds returns the type of an outside attribute, if a row gives it.
@@ -181,25 +197,17 @@ func (c *Catalog) HasProperty(name string) bool { return c.properties.Knows(name
 
 // Finds reports whether a validated row's expression finds anything in a name, ignoring case.
 func (c *Catalog) Finds(expr, name string) bool {
-	found, seen := c.found[[2]string{expr, name}]
-	if !seen {
-		if c.regexps[expr] == nil {
-			c.regexps[expr] = regexp.MustCompile("(?i)" + expr)
-		}
-		found = c.regexps[expr].MatchString(name)
-		c.found[[2]string{expr, name}] = found
-	}
-	return found
+	return c.found.Get([2]string{expr, name}, func() bool {
+		return c.regexps.Get(expr, func() *regexp.Regexp { return regexp.MustCompile("(?i)" + expr) }).MatchString(name)
+	})
 }
 
 // Operand parses a validated row's operand.
-func (c *Catalog) Operand(text string) Operand {
-	o, seen := c.operands[text]
-	if !seen {
-		o, _ = ParseOperand(text)
-		c.operands[text] = o
-	}
-	return o
+func (c *Catalog) Operand(text string) *Operand {
+	return c.operands.Get(text, func() *Operand {
+		o, _ := ParseOperand(text)
+		return &o
+	})
 }
 
 func first[T any](rows []*T) *T {

@@ -167,3 +167,33 @@ func (x *Table[T]) Find(name *Name) []T {
 
 // Knows reports whether some pattern ends in exactly this segment.
 func (x *Table[T]) Knows(last string) bool { return len(x.byLast[last]) > 0 }
+
+// A sieve tells by their first and last segments that most names match no row.
+type sieve struct {
+	firsts, lasts map[string]bool
+	globs         [][2]string // of the patterns that have a star in both
+}
+
+func (x *Table[T]) addTo(s *sieve) {
+	if s.lasts == nil {
+		s.firsts, s.lasts = map[string]bool{}, map[string]bool{}
+	}
+	for last := range x.byLast {
+		s.lasts[last] = true
+	}
+	for first := range x.byFirst {
+		s.firsts[first] = true
+	}
+	for _, e := range x.byFirst[""] {
+		s.globs = append(s.globs, [2]string{e.segments[0], e.segments[len(e.segments)-1]})
+	}
+}
+
+func (s *sieve) passes(name string) bool {
+	slash := strings.LastIndexByte(name, '/') + 1
+	first, last := name, name
+	if dot := strings.IndexByte(name[slash:], '.'); dot >= 0 {
+		first, last = name[:slash+dot], Last(name)
+	}
+	return s.lasts[last] || s.firsts[first] || slices.ContainsFunc(s.globs, func(glob [2]string) bool { return Glob(glob[0], first) && Glob(glob[1], last) })
+}

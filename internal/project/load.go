@@ -7,10 +7,10 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"golang.org/x/mod/modfile"
+
+	"github.com/agentlint/agentlint/internal/parallel"
 )
 
 // Options says what to leave out, and how many files to read at once.
@@ -46,16 +46,11 @@ func (p *Project) Load(ctx context.Context, options Options) (*Contents, error) 
 	names := w.walk()
 
 	files, errs := make([]*File, len(names)), make([]error, len(names))
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(max(options.Jobs, 1), len(names)) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(names) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				files[i], errs[i] = readSource(names[i], relative(p.Root, names[i]))
-			}
-		})
-	}
-	workers.Wait()
+	parallel.Each(options.Jobs, len(names), func(i int) {
+		if ctx.Err() == nil {
+			files[i], errs[i] = readSource(names[i], relative(p.Root, names[i]))
+		}
+	})
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

@@ -77,7 +77,7 @@ func judgeOf(t *testing.T, catalog *model.Catalog, source string) func(text stri
 	if err != nil {
 		t.Fatal(err)
 	}
-	program := link.New([]*link.Module{{File: file, IR: lowered, Catalog: catalog}})
+	program := link.New([]*link.Module{{File: file, IR: lowered, Catalog: catalog}}, 1)
 	judge := tree.NewJudge(constant.New(program))
 	for _, fn := range program.Funcs {
 		for c := range fn.Calls() {
