@@ -21,13 +21,13 @@ func (a *Analyzer) allowlists(f *pass.Flow) []*guard.Note {
 	if f.Marks&guard.Listed == 0 || !f.Position.Whole && f.Open&sinks.Operators == 0 {
 		return nil
 	}
-	notes := a.Guards.Notes(f.Facts, guard.Allowlist)
+	notes := f.Notes(guard.Allowlist)
 	// The program alone was checked, and it matters only if the model supplies arguments too.
 	if f.Grammar == sinks.Argv && !f.Position.Many {
 		if slices.ContainsFunc(a.FlowsTo(f.Sink), func(other *pass.Flow) bool {
 			return other.IsList() && other.Source.Fn == f.Source.Fn && other.Cleared != sinks.Everything
 		}) {
-			notes = a.Guards.Notes(f.Facts, guard.Allowlist, guard.OneOf)
+			notes = f.Notes(guard.Allowlist, guard.OneOf)
 		}
 	}
 	isCommand := f.Position.Whole || f.Position.Word != nil && f.Position.Word.Whole
@@ -156,7 +156,7 @@ func (a *Analyzer) launchers(f *pass.Flow, list *guard.Note, facts guard.Facts) 
 
 // isSingledOut reports whether a program has a branch of its own, whose checks of its arguments could not be read.
 func (a *Analyzer) isSingledOut(name string, facts guard.Facts) bool {
-	return slices.ContainsFunc(a.Guards.Notes(facts, guard.Denylist), func(n *guard.Note) bool {
+	return slices.ContainsFunc(facts.Notes(guard.Denylist), func(n *guard.Note) bool {
 		return (len(n.Entries) <= 2 || vocabulary.Denies.In(n.List)) && slices.Contains(constant.Values(n.Entries), name)
 	})
 }
@@ -169,7 +169,7 @@ func (a *Analyzer) loneAllowlists() {
 		if shell == nil && f.Grammar == sinks.Shell && f.Position.Whole && !f.IsWeak() && f.Open&sinks.Operators != 0 {
 			shell = f
 		}
-		for _, note := range a.Guards.Notes(f.Facts, guard.Allowlist, guard.OneOf) {
+		for _, note := range f.Notes(guard.Allowlist, guard.OneOf) {
 			judged[note.Test] = true
 		}
 	}
@@ -180,7 +180,7 @@ func (a *Analyzer) loneAllowlists() {
 	facts := map[link.Ref]guard.Facts{}
 	for _, fn := range a.Funcs {
 		for _, f := range a.commandChecks(fn) {
-			for _, note := range a.Guards.Notes(f, guard.Allowlist) {
+			for _, note := range f.Notes(guard.Allowlist) {
 				if _, seen := facts[note.Test]; !seen && (vocabulary.Allows.In(note.List) || vocabulary.Allows.In(note.Test.Fn.ShortName())) && !judged[note.Test] && (len(note.Entries) == 0 || isAllowlist(note, false)) {
 					lists = append(lists, note)
 				}

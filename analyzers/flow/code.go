@@ -33,13 +33,13 @@ func (a *Analyzer) code(f *pass.Flow) {
 		return
 	}
 	reduced := a.reducesBuiltins(f.Sink)
-	if validators := a.Guards.Notes(f.Facts, guard.Syntax); len(validators) > 0 {
+	if validators := f.Notes(guard.Syntax); len(validators) > 0 {
 		for _, note := range validators {
 			a.claimFlaws(f, note.Flaws, reduced)
 		}
 		return
 	}
-	for _, note := range a.Guards.Notes(f.Facts, guard.Denylist) {
+	for _, note := range f.Notes(guard.Denylist) {
 		if isDenylist(note, vocabulary.HarmfulCode) && !f.Position.Remote {
 			a.Claim(f, note.Test, finding.Finding{
 				Rule: "weak-code-sandbox", Message: "a denylist of words is all that stands before " + f.Sink.Name,

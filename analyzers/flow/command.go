@@ -105,7 +105,7 @@ func (a *Analyzer) injectedArgument(f *pass.Flow) {
 func (a *Analyzer) unrefused(options []string, facts guard.Facts) []string {
 	var left []string
 	for _, option := range options {
-		if !slices.Contains(left, option) && !slices.ContainsFunc(a.Guards.Notes(facts, guard.Denylist), func(n *guard.Note) bool { return a.Guards.Refuses(n, option) }) {
+		if !slices.Contains(left, option) && !slices.ContainsFunc(facts.Notes(guard.Denylist), func(n *guard.Note) bool { return a.Guards.Refuses(n, option) }) {
 			left = append(left, option)
 		}
 	}
@@ -114,7 +114,7 @@ func (a *Analyzer) unrefused(options []string, facts guard.Facts) []string {
 
 func (a *Analyzer) commandDenylist(f *pass.Flow) *guard.Note {
 	var best *guard.Note
-	for _, note := range a.Guards.Notes(f.Facts, guard.Denylist) {
+	for _, note := range f.Notes(guard.Denylist) {
 		refusesOperator := slices.ContainsFunc(note.Entries, func(entry constant.Text) bool {
 			return sinks.Without(entry.Value)&sinks.Operators != 0 || note.Pattern && a.Guards.Removed(entry.Value)&sinks.Operators != 0
 		})

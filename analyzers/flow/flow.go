@@ -85,7 +85,7 @@ func (a *Analyzer) plain(f *pass.Flow, found finding.Finding) {
 		found.Message = subject(f) + " is run as a whole query"
 		found.Fix = "If the model is to write queries, connect as a role that can do only what it should, and suppress this finding with that reason."
 	}
-	for _, note := range a.Guards.Notes(f.Facts, guard.Unread) {
+	for _, note := range f.Notes(guard.Unread) {
 		found.Related = append(found.Related, finding.Step{Span: note.Test.Span(), Text: "this check could not be read"})
 	}
 	a.Claim(f, f.Sink.Ref, found)
@@ -94,7 +94,7 @@ func (a *Analyzer) plain(f *pass.Flow, found finding.Finding) {
 // isOptional reports whether a flow's text also gets past a test's function to the same place with no check at all. The test then only sorts texts.
 func (a *Analyzer) isOptional(f *pass.Flow, test *guard.Note) bool {
 	return slices.ContainsFunc(a.FlowsTo(f.Sink), func(other *pass.Flow) bool {
-		return other.Source == f.Source && other.Open != 0 && other.Marks == 0 && len(a.Guards.Notes(other.Facts)) == 0 && a.Route(other).Origin() == a.Route(f).Origin() && a.passes(other, test)
+		return other.Source == f.Source && other.Open != 0 && other.Marks == 0 && len(other.Notes()) == 0 && a.Route(other).Origin() == a.Route(f).Origin() && a.passes(other, test)
 	})
 }
 

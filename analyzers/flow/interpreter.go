@@ -103,7 +103,7 @@ func (a *Analyzer) interpreted(f *pass.Flow, calls []*link.Call) {
 			Message: "the tree interpreter reads attributes of any name, so a walk through `__class__` reaches the interpreter's classes",
 			Fix:     fmt.Sprintf(treeFix, holes[tree.Attributes].advice),
 		}
-		if notes := a.Guards.Notes(facts, guard.Denylist); len(notes) > 0 {
+		if notes := facts.Notes(guard.Denylist); len(notes) > 0 {
 			found.Message, found.Witness = "the tree interpreter reads attributes by name, and a blocklist is all that stands in the way", "x.gi_frame"
 			found.Related = []finding.Step{{Span: notes[0].Test.Span(), Text: "the blocklist"}}
 		} else if f.IsWeak() {

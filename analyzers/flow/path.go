@@ -26,7 +26,7 @@ func (a *Analyzer) path(f *pass.Flow) {
 		}
 		return 1 + 2*int(n.Form)
 	}
-	for _, note := range a.Guards.Notes(f.Facts, guard.Containment, guard.Dots) {
+	for _, note := range f.Notes(guard.Containment, guard.Dots) {
 		if (best == nil || strength(note) > strength(best) || strength(note) == strength(best) && a.passes(f, note) && !a.passes(f, best)) && !a.isOptional(f, note) && !a.makesRoot(f, note) {
 			best = note
 		}
@@ -52,7 +52,7 @@ func (a *Analyzer) path(f *pass.Flow) {
 		found.Witness, found.Hazards = "../work-old/file", []string{"a sibling folder"}
 	default:
 		found.Message, found.Label = "the path is compared with the root without resolving links", "passes a link that points outside"
-		if slices.ContainsFunc(a.Guards.Notes(f.Facts, guard.Containment), func(n *guard.Note) bool { return refusesLinks(n.Test.Fn, false, 2) }) {
+		if slices.ContainsFunc(f.Notes(guard.Containment), func(n *guard.Note) bool { return refusesLinks(n.Test.Fn, false, 2) }) {
 			return
 		} else if f.IsWeak() {
 			found.Confidence = finding.Low

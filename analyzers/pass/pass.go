@@ -150,7 +150,7 @@ func (p *Pass) confidence(f *Flow) finding.Confidence {
 		return finding.Medium
 	case f.IsWeak() && !p.ServesModels(f.Source.Fn) && f.Family() == sinks.Path:
 		return finding.Low
-	case f.IsWeak(), f.Vague, f.Source.Shape, f.Sink.Row.Shape, len(p.Guards.Notes(f.Facts, guard.Unread)) > 0:
+	case f.IsWeak(), f.Vague, f.Source.Shape, f.Sink.Row.Shape, len(f.Notes(guard.Unread)) > 0:
 		return finding.Medium
 	}
 	return finding.High

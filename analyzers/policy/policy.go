@@ -127,7 +127,7 @@ func (a *analyzer) restricts(c check) bool {
 	case c.name() != "" && (isTransform(c.Call()) || len(c.Call().Edges) > 0 && guard.GivesNothing(c.Call())) && !a.Guards.MayRefuse(c.Call()):
 		return false
 	}
-	for _, note := range a.Guards.Notes(c.Facts, guard.OneOf, guard.Allowlist, guard.Denylist) {
+	for _, note := range c.Facts.Notes(guard.OneOf, guard.Allowlist, guard.Denylist) {
 		if note.Kind == guard.OneOf && c.Facts.Cleared != 0 && vocabulary.Validator.In(c.name()) || vocabulary.Allows.In(note.List) || vocabulary.Denies.In(note.List) {
 			return true
 		}

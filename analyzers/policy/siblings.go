@@ -53,7 +53,7 @@ type gate struct {
 func (a *analyzer) gates(f *pass.Flow) (gates []gate) {
 	for _, c := range a.checksOf(f) {
 		name := c.name()
-		for _, note := range a.Guards.Notes(c.Facts) {
+		for _, note := range c.Facts.Notes() {
 			if name == "" && (vocabulary.Allows.In(note.List) || vocabulary.Denies.In(note.List)) {
 				name = note.List
 			}

@@ -56,7 +56,7 @@ func (a *analyzer) isSkipped(c check, f *pass.Flow) bool {
 	case c.asks():
 		return f.Position.Whole && f.Family() != sinks.Path && (c.Chosen || c.name() != "")
 	case c.name() == "":
-		return c.Chosen && slices.ContainsFunc(a.Guards.Notes(c.Facts, guard.OneOf, guard.Containment), func(n *guard.Note) bool {
+		return c.Chosen && slices.ContainsFunc(c.Facts.Notes(guard.OneOf, guard.Containment), func(n *guard.Note) bool {
 			return n.Kind == guard.Containment || len(n.Entries) > 1 && !vocabulary.Harmless.In(n.List) || vocabulary.Allows.In(n.List)
 		})
 	}

@@ -27,7 +27,7 @@ func verdict(p *pass.Pass, f *pass.Flow) string {
 	switch {
 	case len(f.Claims) == 0:
 		return "sound"
-	case len(p.Guards.Notes(f.Facts, guard.Unread)) > 0:
+	case len(f.Notes(guard.Unread)) > 0:
 		return "not-understood"
 	}
 	return "absent"

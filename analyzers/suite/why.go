@@ -35,7 +35,7 @@ func explain(p *pass.Pass, sink *sinks.Sink) (steps []finding.Step) {
 		}
 		if conclusion := conclude(f); !slices.Contains(conclusions, conclusion) {
 			conclusions, steps = append(conclusions, conclusion), append(steps, p.Search.Steps(p.Route(f))...)
-			for _, note := range p.Guards.Notes(f.Facts) {
+			for _, note := range f.Notes() {
 				steps = append(steps, finding.Step{Span: note.Test.Span(), Text: "passes " + note.Kind.String()})
 			}
 			if at := p.Route(f).Closing(); at.Valid() {

@@ -48,16 +48,28 @@ func (e *Evaluator) Template(v Value) []Piece {
 		if right := v.Arg(1).Instr(); right.Op == ir.Make && right.Name == ir.Tuple {
 			args = right.Args
 		}
-		return e.formatted(v, v.Arg(0), percentField, args, nil)
+		return e.formatted(v, percentField, args, nil)
 	case op == model.Printf, op == model.WritePrint:
-		format := c.Operand(len(c.Row.Args) - 1)
-		if at := slices.Index(in.Args, format.V); at >= 0 && v.Fn.Keys(v.V) == nil {
-			return e.formatted(v, format, percentField, in.Args[at+1:], nil)
+		if at := slices.Index(in.Args, FormatOf(v.Ref).V); at >= 0 && v.Fn.Keys(v.V) == nil {
+			return e.formatted(v, percentField, in.Args[at+1:], nil)
 		}
 	case op == model.Format:
-		return e.formatted(v, c.Operand(0), braceField, in.Args[1:], v.Fn.Keys(v.V))
+		return e.formatted(v, braceField, in.Args[1:], v.Fn.Keys(v.V))
 	}
 	return nil
+}
+
+// FormatOf returns the format that a value fills in, if it does.
+func FormatOf(r link.Ref) link.Ref {
+	switch in, op := r.Instr(), r.Op(); {
+	case in.Op == ir.Compute && in.Name == ir.Percent:
+		return r.Arg(0)
+	case op == model.Printf, op == model.WritePrint:
+		return r.Call().Operand(len(r.Call().Row.Args) - 1)
+	case op == model.Format:
+		return r.Call().Operand(0)
+	}
+	return link.Ref{}
 }
 
 // Both patterns capture a field's name or number, then its conversion.
@@ -66,8 +78,8 @@ var (
 	braceField   = regexp.MustCompile(`\{\{|\}\}|\{(\w*)[^{}!:]*(?:!([rsa]))?(?::[^{}]*)?\}`)
 )
 
-func (e *Evaluator) formatted(v Value, format link.Ref, field *regexp.Regexp, args []ir.Value, keys []string) []Piece {
-	texts := e.Strings(v.With(format))
+func (e *Evaluator) formatted(v Value, field *regexp.Regexp, args []ir.Value, keys []string) []Piece {
+	texts := e.Strings(v.With(FormatOf(v.Ref)))
 	if len(args) == 0 || slices.ContainsFunc(texts, func(t Text) bool { return !t.Known() }) {
 		return nil
 	}

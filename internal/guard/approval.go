@@ -12,16 +12,16 @@ import (
 
 // approvalsOf returns the calls in a function that ask a person and heed the answer.
 func (a *Analyzer) approvalsOf(fn *link.Func) []ir.Value {
-	calls, seen := a.approvals[fn]
-	if !seen {
+	known := a.about(fn)
+	if known.approvals == nil {
+		known.approvals = []ir.Value{}
 		for c := range fn.Calls() {
 			if c.Instr().Op == ir.Call && Asks(c, 2) && (isHeeded(c.Ref, limit.Depth) || slices.ContainsFunc(c.Edges, raises)) {
-				calls = append(calls, c.V)
+				known.approvals = append(known.approvals, c.V)
 			}
 		}
-		a.approvals[fn] = calls
 	}
-	return calls
+	return known.approvals
 }
 
 // Asks reports whether a call asks a person, itself or within some levels of callees.

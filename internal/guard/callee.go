@@ -19,12 +19,10 @@ func (p *pass) outcomeOf(c *link.Call, q question) Facts {
 			continue
 		}
 		var here Facts
-		p.enter(e, func(callee *pass, back func(Facts) Facts) {
-			if c.Op() != model.AnyOf || q.outcome.kind != returns {
-				here = here.And(back(callee.returning(q)))
-			}
-		}, &q)
-		facts, read = p.or(facts, here), true
+		if c.Op() != model.AnyOf || q.outcome.kind != returns {
+			here = p.enter(e, &q, func(callee *pass) Facts { return callee.returning(q) })
+		}
+		facts, read = or(facts, here), true
 	}
 	if !read {
 		return Facts{}
@@ -34,7 +32,7 @@ func (p *pass) outcomeOf(c *link.Call, q question) Facts {
 
 // sees reports whether a callee may be given the subject, or capture it.
 func (p *pass) sees(e *link.Edge) bool {
-	holds := func(v ir.Value) bool { return p.relationOf(v) > remote || p.path != "" && p.holders[v] != nil }
+	holds := func(v ir.Value) bool { return p.relationOf(v) > remote || p.held(v) != nil }
 	return e.Fn != nil && (holds(e.Receiver) || slices.ContainsFunc(e.Args(), holds) || e.Fn.Parent == p.fn)
 }
 
@@ -51,65 +49,44 @@ func isStub(fn *link.Func) bool {
 	return len(fn.Blocks) == 1 && len(fn.Instrs) <= len(fn.Params)+6 && len(fn.Uses(ir.Value(max(len(fn.Params), 1)-1))) == 0
 }
 
-// enter calls visit for each way in which a callee is given the subject, with a
-// function that lifts the callee's facts back. The question is nil if it is how the result is derived.
-func (p *pass) enter(e *link.Edge, visit func(callee *pass, back func(Facts) Facts), q *question) {
+// enter returns what ask finds of the subject in a callee, over each way in which that is given it.
+// The question is nil if it is how the result is derived.
+func (p *pass) enter(e *link.Edge, q *question, ask func(callee *pass) Facts) (facts Facts) {
 	if !p.sees(e) {
-		return
+		return facts
 	}
-	var frame *constant.Frame
 	each := q != nil && q.outcome.kind == falsy // a callback has run for all elements
-	try := func(root ir.Value, path []string, back func(Facts) Facts) {
-		// Most callees check nothing, which one reading for all callers can tell.
+	try := func(root ir.Value, path []string, given link.Ref, marks Mark) {
 		s := p.subjectOf(constant.Of(link.Ref{Fn: e.Fn, V: root}), path, p.family)
 		s.called = true
-		if p.depth++; p.depth > limit.Validators && p.passes[s] == nil || len(e.Fn.Instrs) > limit.Checked {
-			p.depth--
-			return
-		}
-		defer func() { p.depth-- }()
-		if common := p.pass(s); common == nil || q != nil && !common.informs(*q) {
-			return
-		}
-		if frame == nil {
-			frame = p.Enter(e, p.root.Frame)
-		}
-		if frame == nil || p.spent > limit.GuardPasses {
-			return
-		}
-		p.spent++
-		if s.root.Frame = frame; p.pass(s) != nil {
-			visit(p.pass(s), back)
-		}
-	}
-	back := func(r link.Ref, marks Mark) func(Facts) Facts {
-		return func(f Facts) Facts {
-			if f.Unreachable() || !f.says() {
-				return f
-			}
+		p.depth++
+		f := p.ask(e, s, q, ask)
+		if given.Valid() && !f.Unreachable() && f.says() {
 			f.Marks |= marks
-			return p.lift(r, "", f)
+			f = p.lift(given, "", f)
 		}
+		p.depth--
+		facts = facts.And(f)
 	}
 	for index := range e.Fn.Params {
 		for arg := range e.Arguments(index) {
 			r, param := e.Site.At(arg.V), ir.Value(index)
-			switch held := p.holders[arg.V]; {
+			switch held := p.held(arg.V); {
 			case held != nil && arg.Into == "" && (arg.From == "" || arg.From == held[0]):
 				if path := held[min(len(arg.From), 1):]; len(path) == 0 || p.mentions(e.Fn, path[0], 1) {
-					try(param, path, func(f Facts) Facts { return f })
+					try(param, path, link.Ref{}, 0)
 				}
 			case p.relationOf(arg.V) <= remote:
 			case arg.From == ir.Each && each:
-				try(param, nil, back(r, every))
+				try(param, nil, r, every)
 			case arg.From != "":
 			case arg.Into != "":
-				try(param, nil, back(r, 0))
+				try(param, nil, r, 0)
 			default:
-				try(param, nil, back(r, 0))
+				try(param, nil, r, 0)
 				for _, key := range r.Fn.Keys(r.V) {
 					if op := r.Instr().Op; (op == ir.Make || op == ir.Call) && key != "" && p.derives(Part(r, key)) {
-						try(param, []string{key}, back(Part(r, key), 0))
+						try(param, []string{key}, Part(r, key), 0)
 					}
 				}
 			}
@@ -118,24 +95,62 @@ func (p *pass) enter(e *link.Edge, visit func(callee *pass, back func(Facts) Fac
 	for _, capture := range p.cells {
 		cell := p.fn.Instrs[capture].Aux
 		if at := slices.IndexFunc(e.Fn.Instrs, func(in ir.Instr) bool { return in.Op == ir.Cell && in.Aux == cell }); e.Fn.Parent == p.fn && at >= 0 {
-			try(ir.Value(at), nil, back(p.root.At(capture).Arg(0), 0))
+			try(ir.Value(at), nil, p.root.At(capture).Arg(0), 0)
 		}
 	}
+	return facts
+}
+
+// ask puts a question to the reading of a callee that serves all callers, and to one for this call if its arguments matter.
+func (p *pass) ask(e *link.Edge, s subject, q *question, ask func(callee *pass) Facts) Facts {
+	if len(e.Fn.Instrs) > limit.Checked {
+		return Facts{}
+	}
+	if p.depth > limit.Validators && p.about(e.Fn).passes[s] == nil {
+		p.consulted = allParams // a caller that is less deep may get further
+		return Facts{}
+	}
+	common := p.pass(s)
+	if common == nil || q != nil && !common.informs(*q) {
+		return Facts{}
+	}
+	frame := p.Enter(e, p.root.Frame)
+	if frame == nil {
+		return Facts{}
+	}
+	if common.consulted == 0 {
+		if facts := ask(common); common.consulted == 0 {
+			return facts
+		}
+	}
+	if p.spent > limit.GuardPasses {
+		p.consulted = allParams
+		return Facts{}
+	}
+	p.spent++
+	s.root.Frame = frame
+	own := p.pass(s)
+	if own == nil {
+		return Facts{}
+	}
+	facts := ask(own)
+	p.consultArguments(e, own.consulted)
+	return facts
 }
 
 // informs reports whether an outcome says anything, for some caller's arguments.
 func (p *pass) informs(q question) bool {
-	q.v = ir.NoValue
-	facts, seen := p.tests[q]
+	key := p.key(q.of(ir.NoValue))
+	facts, seen := p.tests[key]
 	if !seen {
-		p.tests[q] = facts // recursion adds nothing
+		remember(&p.tests, key, facts) // recursion adds nothing
 		facts = p.returning(q)
 		for _, at := range p.fn.Returns() {
 			if f := p.returningAt(at, q); f.Marks&(Listed|Contained) != 0 && f.Settled() != harmless {
 				facts = facts.And(f) // a caller's arguments may switch the other ways off
 			}
 		}
-		p.tests[q] = facts
+		p.tests[key] = facts
 	}
 	return facts.says() || facts.rank != ordinary
 }
@@ -144,7 +159,7 @@ func (p *pass) informs(q question) bool {
 func (p *pass) returning(q question) Facts {
 	facts := impossible
 	for _, at := range p.fn.Returns() {
-		facts = p.or(facts, p.returningAt(at, q))
+		facts = or(facts, p.returningAt(at, q))
 	}
 	return facts
 }

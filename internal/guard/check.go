@@ -38,7 +38,7 @@ type Check struct {
 // Every call must pass the same test of which are wanted.
 func (a *Analyzer) Checks(r link.Ref, path []string, family sinks.Grammar, point ir.Value, wanted func(Check) bool) []Check {
 	var checks []Check
-	for _, p := range a.passesFor(r, path, family) {
+	for p := range a.passesFor(r, path, family) {
 		if p.standings == nil {
 			p.standings = map[ir.Value][]Check{}
 			for v := range p.fn.Instrs {
@@ -79,7 +79,7 @@ func (p *pass) proves(r link.Ref) (facts Facts, isCheck bool) {
 	facts = p.effectOf(r.V)
 	for _, q := range verdicts {
 		// Whatever a branch depends on has been read. Only its name suggests that another call is a check.
-		f := p.tests[q.of(r.V)]
+		f := p.tests[p.key(q.of(r.V))]
 		if named || c != nil && len(c.Edges) > 0 && len(p.fn.Uses(r.V)) == 0 {
 			f = p.test(q.of(r.V))
 		}
@@ -95,7 +95,7 @@ func (p *pass) stand(c Check, point ir.Value) Check {
 		if !p.isWaived(c.V, point) {
 			c.Standing = Elsewhere
 		}
-	} else if held := p.before(point); held.Marks&c.Facts.Marks&(Listed|Contained) != 0 && strings.ContainsAny(held.notes, c.Facts.notes) {
+	} else if held := p.before(point); held.Marks&c.Facts.Marks&(Listed|Contained) != 0 && slices.ContainsFunc(c.Facts.notes.list(), held.notes.has) {
 		c.Standing = Enforced
 	} else if c.Switch = p.switchedOff(c.Instr().Block); c.Switch.Valid() && !p.fn.Flow().AlwaysPrecedes(c.V, point) {
 		c.Standing = Off
@@ -275,7 +275,7 @@ func (a *Analyzer) Outcomes(r link.Ref, family sinks.Grammar) (all []Facts) {
 	p.solve()
 	for _, at := range p.fn.Returns() {
 		for _, q := range verdicts {
-			if f := p.returningAt(at, q); f.rank == ordinary && (f.notes != "" || p.checks(f)) && !slices.Contains(all, f) {
+			if f := p.returningAt(at, q); f.rank == ordinary && (f.notes != nil || p.checks(f)) && !slices.Contains(all, f) {
 				all = append(all, f)
 			}
 		}

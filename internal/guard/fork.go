@@ -15,7 +15,7 @@ import (
 // unchecked drops, from what a fork shows, the record of a check.
 func unchecked(f Facts) Facts {
 	if f.Cleared != sinks.Everything {
-		f.Cleared, f.Marks, f.notes = f.Cleared&^sinks.Program, f.Marks&^(Listed|Contained), ""
+		f.Cleared, f.Marks, f.notes = f.Cleared&^sinks.Program, f.Marks&^(Listed|Contained), nil
 	}
 	return f
 }

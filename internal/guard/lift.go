@@ -18,26 +18,25 @@ const leading = sinks.Dash | sinks.Program | sinks.Launcher | sinks.Absolute
 // lift turns facts about a value, or the part that a selector picks, into facts about the subject.
 func (p *pass) lift(r link.Ref, selector string, f Facts) Facts {
 	switch {
-	case !p.derives(r) || p.lifting[r.V] || !f.says():
+	case !p.derives(r) || !f.says() || slices.Contains(p.lifting, r.V):
 		return Facts{rank: min(f.rank, waived)}
 	case p.relationOf(r.V) == itself:
 		return p.narrow(f, selector)
 	}
-	key := lifted{r.V, selector, f}
+	key := lifted{p.key(question{v: r.V, selector: selector}), f}
 	facts, seen := p.lifts[key]
 	if !seen && len(p.lifting) < limit.Members {
-		p.lifting[r.V] = true
+		p.lifting = append(p.lifting, r.V)
 		facts = p.liftStep(r, selector, f)
-		delete(p.lifting, r.V)
-		p.lifts[key] = facts
+		p.lifting = p.lifting[:len(p.lifting)-1]
+		remember(&p.lifts, key, facts)
 	}
 	return facts
 }
 
 type lifted struct {
-	v        ir.Value
-	selector string
-	facts    Facts
+	part  questionKey
+	facts Facts
 }
 
 func (p *pass) liftStep(r link.Ref, selector string, f Facts) Facts {
@@ -81,7 +80,7 @@ func (p *pass) liftStep(r link.Ref, selector string, f Facts) Facts {
 	case c != nil:
 		return p.liftOp(c, f)
 	case in.Op == ir.Extract:
-		return p.lift(r.Arg(0), "", p.only(f, Resolved))
+		return p.lift(r.Arg(0), "", only(f, Resolved))
 	}
 	return Facts{}
 }
@@ -109,31 +108,31 @@ func (p *pass) narrow(f Facts, selector string) Facts {
 	case selector == "0" || p.family == sinks.Shell && f.Marks&Listed != 0 && (selector == ir.Any || selector == ir.Each):
 		return p.firstWord(f)
 	case selector[0] == 0 || ir.Position(selector) > 0:
-		return p.only(f, Resolved, Denylist)
+		return only(f, Resolved, Denylist)
 	}
-	return p.only(f, Resolved)
+	return only(f, Resolved)
 }
 
 // only keeps some marks and kinds of note, and no hazard ruled out.
-func (p *pass) only(f Facts, marks Mark, kinds ...Kind) Facts {
-	return p.filter(Facts{Marks: f.Marks & (marks | Approved), rank: f.rank, notes: f.notes}, func(n *Note) bool { return slices.Contains(kinds, n.Kind) || n.Kind == Unread })
+func only(f Facts, marks Mark, kinds ...Kind) Facts {
+	return Facts{Marks: f.Marks & (marks | Approved), rank: f.rank, notes: f.notes}.keeping(func(n *Note) bool { return slices.Contains(kinds, n.Kind) || n.Kind == Unread })
 }
 
 // firstWord turns facts about the start of a text into facts about the text.
 func (p *pass) firstWord(f Facts) Facts {
 	if p.family != sinks.Shell || f.Marks&Listed == 0 {
-		facts := p.only(f, Resolved, Denylist, Dots)
+		facts := only(f, Resolved, Denylist, Dots)
 		if facts.Cleared = f.Cleared & (sinks.Dash | sinks.Absolute); p.family == sinks.URL {
 			facts.Cleared = f.Cleared & sinks.Host // the host, without its port
 		}
 		return facts
 	}
-	if f.notes == "" {
+	if f.notes == nil {
 		return Facts{rank: waived}
 	}
-	facts := p.only(f, Listed|every, Allowlist, Denylist)
+	facts := only(f, Listed|every, Allowlist, Denylist)
 	facts.Cleared = sinks.Program | sinks.Dash
-	for _, n := range p.Notes(f, OneOf) {
+	for _, n := range f.Notes(OneOf) {
 		list := *n
 		list.Kind = Allowlist
 		facts = p.noting(facts, list)
@@ -151,7 +150,7 @@ func (p *pass) liftPieces(r link.Ref, pieces []constant.Piece, f Facts) Facts {
 				part.Cleared &^= leading
 			}
 			part.Marks &^= Listed
-			part = p.filter(part, func(n *Note) bool { return n.Kind != Allowlist })
+			part = part.keeping(func(n *Note) bool { return n.Kind != Allowlist })
 		}
 		if piece.Hole >= 0 && p.derives(r.At(piece.Hole)) {
 			facts = facts.And(p.lift(r.At(piece.Hole), piece.Selector, part))
@@ -194,13 +193,13 @@ func (p *pass) liftOp(c *link.Call, f Facts) Facts {
 			return p.liftURL(c.Operand(0), f)
 		}
 	case model.Part, model.RegexTest, model.RegexFind, model.RegexGroup:
-		if f.Marks&Contained != 0 && p.family == sinks.Path && len(p.Notes(f, Containment)) > 0 {
+		if f.Marks&Contained != 0 && p.family == sinks.Path && len(f.Notes(Containment)) > 0 {
 			return p.lift(c.Operand(0), "", f) // the folder of a file that does not exist yet
 		}
 		f = p.firstWord(f)
 		return p.liftAny(c.Ref, append([]ir.Value{c.Receiver().V}, c.Instr().Args[1:]...), "", f)
 	}
-	return p.liftAny(c.Ref, append([]ir.Value{c.Receiver().V}, c.Instr().Args[1:]...), "", p.only(f, Resolved))
+	return p.liftAny(c.Ref, append([]ir.Value{c.Receiver().V}, c.Instr().Args[1:]...), "", only(f, Resolved))
 }
 
 func (p *pass) liftURL(parsed link.Ref, f Facts) Facts {
@@ -250,7 +249,7 @@ func (p *pass) liftSplit(c *link.Call, f Facts) Facts {
 	case p.family == sinks.Path:
 	case f.Marks&every == 0 && f != harmless:
 		// A word that is not ";" can still hold one. Go's Cut returns the first word itself.
-		if f.Cleared &= leading | sinks.Option; c.Name() == "Cut" || len(p.Notes(f, OneOf)) > 0 {
+		if f.Cleared &= leading | sinks.Option; c.Name() == "Cut" || len(f.Notes(OneOf)) > 0 {
 			f = p.firstWord(f)
 		}
 	case operators == 0 && f != harmless:
@@ -273,7 +272,7 @@ func (p *pass) liftCall(c *link.Call, result int, selector string, f Facts) Fact
 		if e.Fn == nil || len(c.Edges) > limit.Guesses || len(e.Fn.Instrs) > limit.Deriving || f == harmless && len(e.Fn.Blocks) > 1 {
 			continue
 		}
-		p.enter(e, func(callee *pass, back func(Facts) Facts) {
+		facts = facts.And(p.enter(e, nil, func(callee *pass) Facts {
 			var inner Facts
 			for _, returned := range constant.Returned(e.Fn, result, nil) {
 				inner = inner.And(callee.lift(returned.Ref, selector, f).Settled())
@@ -285,10 +284,11 @@ func (p *pass) liftCall(c *link.Call, result int, selector string, f Facts) Fact
 				// A home-made splitter handles, at best, the operators that it mentions.
 				inner.Cleared |= callee.mentioned(e.Fn, 2)
 			}
-			if inner.Marks |= f.Marks & every; inner.Marks != every || inner.Cleared != 0 || inner.notes != "" {
-				facts = facts.And(back(inner))
+			if inner.Marks |= f.Marks & every; inner.Marks != every || inner.Cleared != 0 || inner.notes != nil {
+				return inner
 			}
-		}, nil)
+			return Facts{}
+		}))
 	}
 	return facts
 }

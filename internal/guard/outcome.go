@@ -7,7 +7,6 @@ import (
 
 	"github.com/agentlint/agentlint/internal/constant"
 	"github.com/agentlint/agentlint/internal/ir"
-	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/internal/model"
 	"github.com/agentlint/agentlint/internal/project"
@@ -49,6 +48,32 @@ type question struct {
 func (q question) of(v ir.Value) question {
 	q.v = v
 	return q
+}
+
+// A questionKey is a question in a form that is quick to compare.
+type questionKey struct {
+	v    ir.Value
+	form int32
+}
+
+func (a *Analyzer) key(q question) questionKey {
+	if q.selector == "" && q.outcome.text == "" {
+		return questionKey{q.v, int32(q.result)<<8 | int32(q.outcome.kind)}
+	}
+	form := a.questions[q.of(0)]
+	if form == 0 {
+		form = -int32(len(a.questions) + 1)
+		a.questions[q.of(0)] = form
+	}
+	return questionKey{q.v, form}
+}
+
+// remember stores a value in a map, which it makes if need be, since most passes never use theirs.
+func remember[K comparable, V any](m *map[K]V, key K, value V) {
+	if *m == nil {
+		*m = map[K]V{}
+	}
+	(*m)[key] = value
 }
 
 func (p *pass) given(q question) Facts {
@@ -94,7 +119,7 @@ func (p *pass) filled(collection link.Ref) Facts {
 	p.steps++ // the answer depends on the ways that have been solved so far
 	for _, w := range p.fn.Writes() {
 		if w.Root == collection.V {
-			facts, added = p.or(facts, p.before(w.V)), true
+			facts, added = or(facts, p.before(w.V)), true
 		}
 	}
 	if !added || len(collection.Handovers()) > 0 {
@@ -122,7 +147,7 @@ func (p *pass) unfilled(list link.Ref) (facts Facts) {
 		shown := p.given(question{v: p.fn.Terminator(from).Args[0], outcome: truth(w.Instr().Block != p.fn.Blocks[from].Succs[0])})
 		for block := from; block > 0 && !flow.Dominates(block, list.Instr().Block); block = flow.Idom[block] {
 			if _, nested := branch(block); nested {
-				shown = p.only(shown, 0, Denylist) // an outer test may have spared it
+				shown = only(shown, 0, Denylist) // an outer test may have spared it
 			}
 		}
 		facts = facts.And(shown.Settled())
@@ -218,67 +243,4 @@ func (p *pass) excludes(r constant.Value, o outcome) bool {
 	filled := in.Op == ir.Concat && constant.IsText(r.Ref) || in.Op == ir.Make && len(in.Args) > 0 ||
 		r.Op() == model.NewError || r.Op() == model.Printf || r.Op() == model.Format || c != nil && len(c.Edges) > 0 && c.Edges[0].New != nil
 	return o.kind == falsy && filled || o.kind == isNil && (filled || in.Op == ir.Make || in.Op == ir.Global)
-}
-
-// A guess stands for the answer about a flag while that is being worked out.
-type guess struct {
-	Facts
-	depth int
-}
-
-// chosen answers for a flag, and remembers unless the answer rests on a guess about another.
-func (p *pass) chosen(q question) Facts {
-	p.steps++
-	if g, asked := p.open[q]; asked {
-		p.assumed = min(p.assumed, g.depth)
-		return g.Facts
-	}
-	facts, known := p.answers[q]
-	if known || len(p.open) > limit.Chain || p.steps > limit.GuardSteps {
-		return facts
-	}
-	outer, depth := p.assumed, len(p.open)
-	p.assumed = depth
-	if facts = p.inputs(q); p.assumed == depth {
-		p.answers[q] = facts
-	}
-	p.assumed = min(outer, p.assumed)
-	return facts
-}
-
-// inputs returns the facts of those inputs of a phi that could give an outcome.
-func (p *pass) inputs(q question) Facts {
-	in := &p.fn.Instrs[q.v]
-	preds := p.fn.Blocks[in.Block].Preds
-	input := func(by *pass, i int) Facts {
-		facts := by.given(q.of(in.Args[i]))
-		if facts.Unreachable() {
-			return facts
-		}
-		return facts.And(by.along(preds[i], in.Block))
-	}
-	p.open[q] = guess{impossible, len(p.open)}
-	defer delete(p.open, q)
-	facts, loop := impossible, p.isLoop(in.Block)
-	for i, pred := range preds {
-		if !loop || !p.fn.Flow().Dominates(in.Block, pred) {
-			facts = p.or(facts, input(p, i))
-		}
-	}
-	if !loop {
-		return facts
-	}
-	// The flag keeps its first value only if every turn leaves it alone.
-	first := facts
-	return p.completed(in.Block, func(by *pass, i int) Facts {
-		if by != p {
-			if first.Unreachable() {
-				return Facts{} // one element has set the flag, which says nothing of the others
-			}
-			defer delete(by.open, q)
-			by.open[q] = guess{depth: len(by.open)}
-		}
-		by.open[q] = guess{Facts{rank: first.rank}, by.open[q].depth}
-		return input(by, i)
-	})
 }

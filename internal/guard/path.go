@@ -23,7 +23,7 @@ const (
 	Real
 )
 
-func (p *pass) form(r link.Ref) PathForm { return p.formOf(p.value(r.V), limit.Depth) }
+func (p *pass) form(r link.Ref) PathForm { return p.formOf(p.consult(p.value(r.V)), limit.Depth) }
 
 // formOf takes the best of a value's definitions, because code falls back to a lesser form for a file that does not exist.
 func (p *pass) formOf(v constant.Value, depth int) (form PathForm) {

@@ -18,12 +18,13 @@ func (p *pass) test(q question) Facts {
 	if c := r.Call(); !p.derives(r) && (c == nil || len(c.Edges) == 0) {
 		return Facts{}
 	}
-	facts, seen := p.tests[q]
+	key := p.key(q)
+	facts, seen := p.tests[key]
 	if !seen {
 		// What was read from a flag depends on the ways that have been solved so far.
 		flags := p.steps
 		if facts = p.read(r, q); flags == p.steps {
-			p.tests[q] = facts
+			remember(&p.tests, key, facts)
 		}
 	}
 	return facts
@@ -106,11 +107,10 @@ func number(r link.Ref) (string, bool) { return r.Instr().Name, r.Fn.Is(r.V, ir.
 
 // counted reads a comparison of a length or of an index with a number.
 func (p *pass) counted(r link.Ref, c *link.Call, limit string, holds bool) Facts {
-	absent, compared := "0", r.Instr().Name+limit
+	absent, next, compared := "0", "1", r.Instr().Name+limit
 	if c.Op() == model.Index {
-		absent = "-1"
+		absent, next = "-1", "0"
 	}
-	next := map[string]string{"0": "1", "-1": "0"}[absent]
 	var present bool
 	switch compared {
 	case "==" + absent, "<=" + absent, "<" + next:

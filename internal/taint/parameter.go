@@ -94,7 +94,7 @@ func (s *Search) parameter(n *node) {
 	}
 	// A function that guards the code that it runs is judged even if the project calls it too.
 	if called && m.Grammar.Family() == sinks.Python {
-		called = !s.isScout() && (s.Guards == nil || !slices.ContainsFunc(s.Guards.Notes(m.Facts, guard.Denylist, guard.Syntax), func(note *guard.Note) bool { return note.Test.Fn == n.Fn }) ||
+		called = !s.isScout() && (s.Guards == nil || !slices.ContainsFunc(m.Notes(guard.Denylist, guard.Syntax), func(note *guard.Note) bool { return note.Test.Fn == n.Fn }) ||
 			!slices.ContainsFunc(n.Fn.Callers, func(e *link.Edge) bool { return !s.Strings(constant.Of(e.Passed(int(n.V))))[0].Known() }))
 	}
 	if !called && m.jumps == 0 && n.scope == nil && isPublic(n.Ref) && !s.isOutsideObject(n) && (s.isScout() || !m.Sound && (m.Facts != guard.Facts{} || m.Grammar != sinks.Path)) {

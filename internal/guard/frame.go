@@ -1,0 +1,81 @@
+package guard
+
+import (
+	"github.com/agentlint/agentlint/internal/constant"
+	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/link"
+)
+
+// A validator is read once for all its callers, and again for one call only if it has asked
+// what a parameter holds. To know that, a pass reads constants through the methods here.
+
+// A paramSet has a bit for each parameter. The last bit stands for all later ones.
+type paramSet uint64
+
+const allParams = ^paramSet(0)
+
+func paramAt(index int) paramSet { return 1 << min(index, 63) }
+
+// originsOf returns, by value, the parameters that it may be made from.
+func (a *Analyzer) originsOf(fn *link.Func) []paramSet {
+	known := a.about(fn)
+	if known.origins != nil {
+		return known.origins
+	}
+	known.origins = make([]paramSet, len(fn.Instrs))
+	var work []ir.Value
+	add := func(v ir.Value, from paramSet) {
+		if from&^known.origins[v] != 0 && !(link.Ref{Fn: fn, V: v}).IsSelf() {
+			known.origins[v], work = known.origins[v]|from, append(work, v)
+		}
+	}
+	for i := range fn.Params {
+		add(ir.Value(i), paramAt(i))
+	}
+	for len(work) > 0 {
+		for ; len(work) > 0; work = work[1:] {
+			for _, user := range fn.Uses(work[0]) {
+				add(user, known.origins[work[0]])
+			}
+		}
+		for _, w := range fn.Writes() {
+			add(w.Root, known.origins[w.Value])
+			add(w.Target, known.origins[w.Value])
+		}
+	}
+	return known.origins
+}
+
+// consult records that an answer rests on what a value holds.
+func (p *pass) consult(v constant.Value) constant.Value {
+	if p.called && v.Fn == p.fn && v.Valid() && v.Instr().Op != ir.Const {
+		p.consulted |= p.originsOf(p.fn)[v.V]
+	}
+	return v
+}
+
+// consultArguments does so for what a call passes to some of its callee's parameters.
+func (p *pass) consultArguments(e *link.Edge, params paramSet) {
+	for index := range e.Fn.Params {
+		if params&paramAt(index) != 0 {
+			for arg := range e.Arguments(index) {
+				p.consult(p.value(arg.V))
+			}
+		}
+	}
+}
+
+func (p *pass) Strings(v constant.Value) []constant.Text { return p.Evaluator.Strings(p.consult(v)) }
+
+func (p *pass) Members(v constant.Value) []constant.Text { return p.Evaluator.Members(p.consult(v)) }
+
+func (p *pass) Truth(v constant.Value) (truth, known bool) { return p.Evaluator.Truth(p.consult(v)) }
+
+func (p *pass) Definitions(v constant.Value) []constant.Value {
+	return p.Evaluator.Definitions(p.consult(v))
+}
+
+func (p *pass) Template(v constant.Value) []constant.Piece {
+	p.consult(v.With(constant.FormatOf(v.Ref)))
+	return p.Evaluator.Template(v)
+}
