@@ -78,7 +78,7 @@ func (s *Set) isRecord(tool *Tool) bool {
 		return false
 	}
 	for i := range tool.Params {
-		if s.at[link.Ref{Fn: tool.Func, V: ir.Value(i)}] != nil {
+		if s.At(link.Ref{Fn: tool.Func, V: ir.Value(i)}) != nil {
 			return false
 		}
 	}

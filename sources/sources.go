@@ -68,13 +68,13 @@ type Set struct {
 
 	e        *constant.Evaluator
 	tools    map[*link.Func]*Tool
-	at       map[link.Ref]*Source
+	at       [][]*Source // by the ID of their function
 	unpacked map[link.Ref]bool
 }
 
 // Find collects a program's sources.
 func Find(e *constant.Evaluator) *Set {
-	s := &Set{e: e, tools: map[*link.Func]*Tool{}, at: map[link.Ref]*Source{}, unpacked: map[link.Ref]bool{}}
+	s := &Set{e: e, tools: map[*link.Func]*Tool{}, at: make([][]*Source, len(e.Funcs)), unpacked: map[link.Ref]bool{}}
 	s.findTools()
 	for _, fn := range e.Funcs {
 		s.parameters(fn)
@@ -90,15 +90,23 @@ func Find(e *constant.Evaluator) *Set {
 }
 
 // At returns the source that a value is, or nil.
-func (s *Set) At(r link.Ref) *Source { return s.at[r] }
+func (s *Set) At(r link.Ref) *Source {
+	own := s.at[r.Fn.ID]
+	if i, found := slices.BinarySearchFunc(own, r.V, byValue); found {
+		return own[i]
+	}
+	return nil
+}
+
+func byValue(source *Source, v ir.Value) int { return int(source.V - v) }
 
 // Tool returns the tool that a function is, or nil.
 func (s *Set) Tool(fn *link.Func) *Tool { return s.tools[fn] }
 
 func (s *Set) add(source Source) {
-	if s.at[source.Ref] == nil {
-		s.at[source.Ref] = &source
-		s.All = append(s.All, &source)
+	own := &s.at[source.Fn.ID]
+	if i, found := slices.BinarySearchFunc(*own, source.V, byValue); !found {
+		*own, s.All = slices.Insert(*own, i, &source), append(s.All, &source)
 	}
 }
 

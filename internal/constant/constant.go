@@ -84,19 +84,43 @@ func (e *Evaluator) Definitions(v Value) []Value {
 	e.definitions[v] = nil // a cycle adds nothing
 	e.depth++
 	next, followed := e.copies(v)
-	var found []Value
+	var all definitionSet
 	for _, copied := range next {
-		for _, d := range e.Definitions(copied) {
-			if len(found) < limit.Members && !slices.Contains(found, d) {
-				found = append(found, d)
-			}
-		}
+		all.add(e.Definitions(copied))
 	}
+	found := slices.Clip(all.list)
 	if e.depth--; !followed || len(found) == 0 && len(next) == 0 {
 		found = append(found, v)
 	}
 	e.definitions[v] = found
 	return found
+}
+
+// A definitionSet keeps the first few distinct definitions, in order.
+type definitionSet struct {
+	list []Value
+	has  map[Value]bool // once the list is long
+}
+
+func (s *definitionSet) add(more []Value) {
+	if len(s.list) == 0 {
+		s.list = slices.Clip(more[:min(len(more), limit.Members)])
+		return
+	}
+	if s.has == nil && len(s.list) > limit.Objects && len(s.list) < limit.Members {
+		s.has = make(map[Value]bool, limit.Members)
+		for _, d := range s.list {
+			s.has[d] = true
+		}
+	}
+	for _, d := range more {
+		if len(s.list) == limit.Members || s.has[d] || s.has == nil && slices.Contains(s.list, d) {
+			continue
+		}
+		if s.list = append(s.list, d); s.has != nil {
+			s.has[d] = true
+		}
+	}
 }
 
 // tired reports whether the current question has gone too deep, or has used up its steps.
@@ -238,20 +262,6 @@ func (e *Evaluator) Selected(base Value, selector string) []Value {
 	}
 	for _, d := range e.Definitions(base) {
 		found = append(found, e.elements(d, selector)...)
-	}
-	return found
-}
-
-// Stores returns the writes to a field of the classes that a value can be, or be an instance of.
-func (e *Evaluator) Stores(base link.Ref, field string) []link.FieldWrite {
-	var found []link.FieldWrite
-	for _, w := range e.FieldWrites(field) {
-		for o := range e.Objects(base) {
-			if (o.Kind == link.Instance || o.Kind == link.Type) && (o.Class.Inherits(w.Class) || o.Open && e.Related(o.Class, w.Class)) {
-				found = append(found, w)
-				break
-			}
-		}
 	}
 	return found
 }

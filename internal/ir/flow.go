@@ -9,13 +9,14 @@ type Flow struct {
 
 	fn    *Func
 	rank  []int32
-	after map[int32][]bool
+	after [][]bool // by block, on demand
 }
 
 // NewFlow computes dominators by the method of Cooper, Harvey and Kennedy.
 func NewFlow(fn *Func) *Flow {
 	n := len(fn.Blocks)
-	f := &Flow{fn: fn, Idom: slices.Repeat([]int32{-1}, n), rank: slices.Repeat([]int32{-1}, n)}
+	room := slices.Repeat([]int32{-1}, 3*n)
+	f := &Flow{fn: fn, Idom: room[:n:n], rank: room[n : 2*n], Order: room[2*n : 2*n]}
 	seen := make([]bool, n)
 	var visit func(int32)
 	visit = func(block int32) {
@@ -71,7 +72,7 @@ func (f *Flow) Dominates(a, b int32) bool {
 // Reaches reports whether a path of at least one edge leads from block a to block b.
 func (f *Flow) Reaches(a, b int32) bool {
 	if f.after == nil {
-		f.after = map[int32][]bool{}
+		f.after = make([][]bool, len(f.fn.Blocks))
 	}
 	if f.after[a] == nil {
 		seen := make([]bool, len(f.fn.Blocks))

@@ -1,7 +1,9 @@
 package link
 
 import (
+	"iter"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/agentlint/agentlint/internal/ir"
@@ -66,3 +68,32 @@ func (r Ref) Span() project.Span { return r.Fn.Module.Span(r.Instr().Span) }
 
 // IsSelf reports whether the value is a method's receiver.
 func (r Ref) IsSelf() bool { return r.V == 0 && r.Fn.Class != nil && r.Fn.Binding != Unbound }
+
+// Calls yields the function's calls and property loads.
+func (fn *Func) Calls() iter.Seq[*Call] {
+	return func(yield func(*Call) bool) {
+		for _, c := range fn.calls {
+			if c != nil && !yield(c) {
+				return
+			}
+		}
+	}
+}
+
+// Elements yields the selector and the value of each operand of a Make.
+func (r Ref) Elements() iter.Seq2[string, Ref] {
+	return func(yield func(string, Ref) bool) {
+		keys, spread := r.Fn.Keys(r.V), false
+		for i, arg := range r.Instr().Args {
+			selector := ir.Each
+			if keys != nil && keys[i] != "" {
+				selector, spread = keys[i], spread || keys[i] == ir.Spread
+			} else if !spread && r.Instr().Name != ir.Set {
+				selector = strconv.Itoa(i)
+			}
+			if !yield(selector, r.At(arg)) {
+				return
+			}
+		}
+	}
+}

@@ -21,6 +21,8 @@ func (p *Program) index() {
 			fn.calls, calls = calls[:len(fn.sets)], calls[len(fn.sets):]
 			x.resolveCalls(fn)
 			x.indexWrites(fn)
+			x.handed = fn.appendHandovers(x.handed[:0])
+			fn.handovers = x.handovers.Clone(x.handed)
 		}
 	})
 	parallel.Each(p.Jobs, 2, func(half int) {
@@ -76,8 +78,10 @@ type variableWrite struct {
 type indexer struct {
 	resolver
 	*sharedWrites
-	found  []Write // in the current function
-	writes slab.Of[Write]
+	found     []Write    // in the current function
+	handed    []Handover // likewise
+	writes    slab.Of[Write]
+	handovers slab.Of[Handover]
 }
 
 func (p *indexer) addWrite(at ir.Value, target Ref, selector string, value Ref, kind WriteKind) {

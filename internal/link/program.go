@@ -33,6 +33,7 @@ type Program struct {
 	methods     map[string][]*Func
 	fieldWrites map[string][]FieldWrite
 	related     map[uint64]bool
+	stores      map[objectName][]FieldWrite
 	unknown     map[[3]symbol]*Object
 	callMethod  symbol
 }
@@ -79,8 +80,8 @@ type Func struct {
 	writes    []Write
 	flow      *ir.Flow
 	returns   []ir.Value
-	handovers map[ir.Value][]Handover
-	mutates   map[ir.Value]bool
+	handovers []Handover // by the value that is given
+	mutations []mutation // by parameter
 }
 
 // Binding says what a method's first parameter is.
@@ -111,7 +112,7 @@ type Var struct {
 
 // New links modules, whose File, IR and Catalog the caller has set.
 func New(modules []*Module, jobs int) *Program {
-	p := &Program{Modules: modules, Jobs: jobs, methods: map[string][]*Func{}, related: map[uint64]bool{}, unknown: map[[3]symbol]*Object{}}
+	p := &Program{Modules: modules, Jobs: jobs, methods: map[string][]*Func{}, related: map[uint64]bool{}, stores: map[objectName][]FieldWrite{}, unknown: map[[3]symbol]*Object{}}
 	p.symbols, p.spellings = map[string]symbol{}, make([]spelling, 1)
 	p.resolver.Program, p.callMethod = p, p.symbol("__call__")
 	p.nameModules()

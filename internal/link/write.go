@@ -1,12 +1,9 @@
 package link
 
 import (
-	"iter"
 	"slices"
-	"strconv"
 
 	"github.com/agentlint/agentlint/internal/ir"
-	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/model"
 )
 
@@ -112,108 +109,6 @@ func (fn *Func) Writes() []Write { return fn.writes }
 // FieldWrites returns every write to a field of this name, and with ir.Merge every construction from **fields.
 func (p *Program) FieldWrites(name string) []FieldWrite { return p.fieldWrites[name] }
 
-// Mutates reports whether a function, or one that it calls, may write below a parameter.
-func (fn *Func) Mutates(param ir.Value) bool { return fn.mutatesWithin(param, limit.Depth) }
-
-func (fn *Func) mutatesWithin(param ir.Value, depth int) bool {
-	if known, seen := fn.mutates[param]; seen || depth == 0 {
-		return known
-	}
-	if fn.mutates == nil {
-		fn.mutates = map[ir.Value]bool{}
-	}
-	fn.mutates[param] = slices.ContainsFunc(fn.writes, func(w Write) bool { return w.Root == param })
-	for _, h := range (Ref{fn, param}).Handovers() {
-		fn.mutates[param] = fn.mutates[param] || h.Fn.mutatesWithin(h.Param, depth-1)
-	}
-	return fn.mutates[param]
-}
-
-// A Handover is a callee that is given a value whole, as one of its parameters.
-type Handover struct {
-	*Edge
-	Param ir.Value
-}
-
-// Handovers lists the callees that are given the value.
-func (r Ref) Handovers() []Handover {
-	all, seen := r.Fn.handovers[r.V]
-	if seen {
-		return all
-	}
-	var sites []ir.Value
-	for _, user := range r.Fn.Uses(r.V) {
-		if sites = append(sites, user); r.At(user).Instr().Op == ir.Load {
-			for _, call := range r.Fn.Uses(user) {
-				if r.Fn.Instrs[call].Args[0] == user {
-					sites = append(sites, call) // a method call
-				}
-			}
-		}
-	}
-	if r.IsSelf() {
-		sites = append(sites, r.Fn.superCalls()...)
-	}
-	slices.Sort(sites)
-	for _, site := range slices.Compact(sites) {
-		c := r.At(site).Call()
-		for i := 0; c != nil && i < len(c.Edges); i++ {
-			e := &c.Edges[i]
-			for index := 0; e.Fn != nil && index < len(e.Fn.Params) && (index == 0 || slices.Contains(e.args, r.V)); index++ {
-				if e.Passed(index) == r {
-					all = append(all, Handover{e, ir.Value(index)})
-				}
-			}
-		}
-	}
-	if r.Fn.handovers == nil {
-		r.Fn.handovers = map[ir.Value][]Handover{}
-	}
-	r.Fn.handovers[r.V] = all
-	return all
-}
-
-func (fn *Func) superCalls() []ir.Value {
-	var calls []ir.Value
-	for _, c := range fn.calls {
-		if c != nil && c.Op() == model.Super {
-			for _, method := range fn.Uses(c.V) {
-				calls = append(calls, fn.Uses(method)...)
-			}
-		}
-	}
-	return calls
-}
-
-// Calls yields the function's calls and property loads.
-func (fn *Func) Calls() iter.Seq[*Call] {
-	return func(yield func(*Call) bool) {
-		for _, c := range fn.calls {
-			if c != nil && !yield(c) {
-				return
-			}
-		}
-	}
-}
-
-// Elements yields the selector and the value of each operand of a Make.
-func (r Ref) Elements() iter.Seq2[string, Ref] {
-	return func(yield func(string, Ref) bool) {
-		keys, spread := r.Fn.Keys(r.V), false
-		for i, arg := range r.Instr().Args {
-			selector := ir.Each
-			if keys != nil && keys[i] != "" {
-				selector, spread = keys[i], spread || keys[i] == ir.Spread
-			} else if !spread && r.Instr().Name != ir.Set {
-				selector = strconv.Itoa(i)
-			}
-			if !yield(selector, r.At(arg)) {
-				return
-			}
-		}
-	}
-}
-
 // SharedWrites returns the writes, in other functions, to the variables that a value is assigned to.
 func (p *Program) SharedWrites(r Ref) (writes []*Write) {
 	for _, user := range r.Fn.Uses(r.V) {
@@ -222,4 +117,26 @@ func (p *Program) SharedWrites(r Ref) (writes []*Write) {
 		}
 	}
 	return writes
+}
+
+// Stores returns the writes to a field of the classes that a value can be, or be an instance of.
+func (p *Program) Stores(base Ref, field string) []FieldWrite {
+	key := objectName{base.Fn.sets[base.V], field}
+	if key.of == 0 {
+		return nil
+	}
+	found, seen := p.stores[key]
+	if seen {
+		return found
+	}
+	for _, w := range p.FieldWrites(field) {
+		for o := range p.Objects(base) {
+			if (o.Kind == Instance || o.Kind == Type) && (o.Class.Inherits(w.Class) || o.Open && p.Related(o.Class, w.Class)) {
+				found = append(found, w)
+				break
+			}
+		}
+	}
+	p.stores[key] = found
+	return found
 }

@@ -81,7 +81,7 @@ func isAbstract(fn *link.Func) bool {
 	if fn.Class == nil || len(fn.Instrs) > len(fn.Params)+8 {
 		return false
 	}
-	return !slices.ContainsFunc(constant.Returned(fn, 0, nil), func(v constant.Value) bool { return !fn.Is(v.V, ir.Nil) })
+	return !slices.ContainsFunc(fn.Returns(), func(at ir.Value) bool { return len(fn.Instrs[at].Args) > 0 && !fn.Is(fn.Instrs[at].Args[0], ir.Nil) })
 }
 
 // construct follows a field of a new instance.
@@ -125,14 +125,17 @@ func (s *Search) enter(n *node, e *link.Edge, result int, changed ir.Value) {
 	if changed < 0 && mapsOver(e.Site.Call()) {
 		wanted = wanted.tail()
 	}
-	key := entry{e.Fn, result, changed, wanted, s.settle(st), self, setting{}}
+	key := entry{e.Fn, result, changed, wanted, n.state, self, setting{}}
+	if st != *n.state {
+		key.state = s.settle(st)
+	}
 	if !s.isScout() {
 		key.setting = s.settingOf(e, n.scope)
 	}
 	sum := s.summaries[key]
 	// A position in a returned tuple is one of several results, not a part of a record.
 	if isResult := wanted == nil || wanted.rest == nil && ir.Position(wanted.head()) >= 0; sum == nil && (!isResult || st.jumps > 0) {
-		if s.entries[e.Fn]++; s.entries[e.Fn] > limit.Summaries {
+		if s.about(e.Fn).entries++; s.about(e.Fn).entries > limit.Summaries {
 			s.skim(n, e, changed)
 			return
 		}

@@ -13,8 +13,11 @@ import (
 
 // wrappersOf returns the calls by which a function's own decorators run it.
 func (s *Search) wrappersOf(fn *link.Func) []*link.Edge {
+	if len(fn.Decorators) == 0 {
+		return nil
+	}
 	calls, seen := s.wrappers[fn]
-	if seen || len(fn.Decorators) == 0 {
+	if seen {
 		return calls
 	}
 	for _, d := range fn.Decorators {

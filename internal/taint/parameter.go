@@ -2,6 +2,7 @@ package taint
 
 import (
 	"go/token"
+	"iter"
 	"slices"
 	"strings"
 
@@ -86,7 +87,7 @@ func (s *Search) parameter(n *node) {
 		s.sharedState(n)
 	}
 	called := false
-	for _, e := range nearestFirst(n.Fn) {
+	for e := range nearestFirst(n.Fn) {
 		if !slices.Contains(s.wrappersOf(n.Fn), e) {
 			called = called || !e.Guessed && e.Site.Fn != n.Fn && e.Site.Fn.Parent != nil // a module's own body only shows how to use it
 			s.caller(m, e)
@@ -103,12 +104,16 @@ func (s *Search) parameter(n *node) {
 }
 
 // nearestFirst puts the callers in a function's own file first, so that of equally short traces the most local is shown.
-func nearestFirst(fn *link.Func) []*link.Edge {
-	far := func(e *link.Edge) bool { return e.Site.Fn.Module != fn.Module }
-	if len(fn.Callers) < 2 {
-		return fn.Callers
+func nearestFirst(fn *link.Func) iter.Seq[*link.Edge] {
+	return func(yield func(*link.Edge) bool) {
+		for _, near := range []bool{true, false} {
+			for _, e := range fn.Callers {
+				if e.Site.Fn.Module == fn.Module == near && !yield(e) {
+					return
+				}
+			}
+		}
 	}
-	return append(slices.DeleteFunc(slices.Clone(fn.Callers), far), slices.DeleteFunc(slices.Clone(fn.Callers), func(e *link.Edge) bool { return !far(e) })...)
 }
 
 func (s *Search) caller(m move, e *link.Edge) {

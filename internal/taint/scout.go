@@ -31,26 +31,48 @@ func NewScout(e *constant.Evaluator, set *sources.Set) *Scout {
 
 func (s *Search) isScout() bool { return s.scout == nil }
 
-// coarsen drops what a scout does not tell apart.
-func (m move) coarsen() move {
-	family := m.Grammar.Family()
-	if m.State = (State{Sound: true, jumps: m.jumps}); m.jumps == 0 && (family == sinks.Shell || family == sinks.Python) {
-		m.Grammar = family // these two look further: into scripts, and at public functions that have callers
+// A coarseState is all that a scout tells apart.
+type coarseState struct {
+	family sinks.Grammar
+	jumps  uint8
+	*State
+}
+
+func (s *Search) coarse(g sinks.Grammar, jumps uint8) *State {
+	family := g.Family()
+	if jumps > 0 || family != sinks.Shell && family != sinks.Python {
+		family = "" // those two look further: into scripts, and at public functions that have callers
 	}
-	m.exit, m.read, m.self = ir.NoValue, ir.NoValue, nil
-	return m
+	for _, known := range s.coarsened {
+		if known.family == family && known.jumps == jumps {
+			return known.State
+		}
+	}
+	st := s.settle(State{Context: sinks.Context{Grammar: family}, Sound: true, jumps: jumps})
+	s.coarsened = append(s.coarsened, coarseState{family, jumps, st})
+	return st
+}
+
+// own returns a scout's copy of another search's path.
+func (s *Search) own(p *path) *path {
+	if p == nil {
+		return nil
+	}
+	if p.scouted == nil {
+		for _, selector := range slices.Backward(p.list) {
+			p.scouted = s.push(selector, p.scouted)
+		}
+	}
+	return p.scouted
 }
 
 // worthwhile reports whether a move can lead to a source that matters to its sink.
-func (m move) worthwhile() bool {
+func (m *move) worthwhile() bool {
 	s := m.search.scout.search
 	if s == nil || m.scope != nil || m.path.last() == content || m.KeepsText() && m.Instr().Op == ir.Make && slices.ContainsFunc(m.Fn.Writes(), isEmit) {
 		return true
 	}
-	q := query{Ref: m.Ref, exit: ir.NoValue, read: ir.NoValue, state: s.settle(m.coarsen().State)}
-	for i := len(m.path.selectors()) - 1; i >= 0; i-- {
-		q.path = s.push(m.path.list[i], q.path)
-	}
+	q := query{Ref: m.Ref, exit: ir.NoValue, read: ir.NoValue, state: s.coarse(m.Grammar, m.jumps), path: s.own(m.path)}
 	s.allowance = limit.SinkQueries
 	n := s.node(q)
 	s.drain()

@@ -14,7 +14,7 @@ import (
 const content = "\x00content"
 
 // followScript also asks what a file holds, when its name is where an interpreter takes its script.
-func (m move) followScript() {
+func (m *move) followScript() {
 	if m.Sound || m.path != nil || !m.KeepsText() || m.IsList() || m.parent.state.Context == m.Context {
 		return
 	}
@@ -24,9 +24,9 @@ func (m move) followScript() {
 	}
 	if p.Script && p.Grammar == sinks.Argv {
 		words := p.Prefix[:strings.LastIndex(p.Prefix, constant.EndOfWord)+1]
-		m.State = State{Context: sinks.Context{Grammar: p.Interpreter(), Outer: p.Outer + words, Remote: p.Remote}, Vague: m.Vague}
-		m.path, m.read = m.search.push(content, nil), m.exit
-		m.follow()
+		script := m.with(m.search.push(content, nil))
+		script.read, script.State = m.exit, State{Context: sinks.Context{Grammar: p.Interpreter(), Outer: p.Outer + words, Remote: p.Remote}, Vague: m.Vague}
+		script.follow()
 	}
 }
 

@@ -67,7 +67,7 @@ func (m move) behind(c sinks.Context) move {
 
 // widened stops the text before the hole from growing for ever, in a loop or a
 // recursion that adds to it. The second lap adds nothing to what the first did.
-func (m move) widened() sinks.Context {
+func (m *move) widened() sinks.Context {
 	var last *node
 	for at, steps := m.parent, 0; m.KeepsText() && at.state.Prefix != "" && steps < 2*limit.Lap && len(at.from) > 0; at, steps = at.from[0], steps+1 {
 		switch {
@@ -83,8 +83,9 @@ func (m move) widened() sinks.Context {
 
 // A path lists the selectors that lead from a value to the part that matters. Paths are interned; nil is empty.
 type path struct {
-	list []string
-	rest *path
+	list    []string
+	rest    *path
+	scouted *path // the same, in the scout
 }
 
 type pathKey struct {
@@ -131,7 +132,7 @@ func (s *Search) push(head string, rest *path) *path {
 	}
 	p := s.paths[pathKey{head, rest}]
 	if p == nil {
-		p = &path{append([]string{head}, rest.selectors()...), rest}
+		p = &path{list: append([]string{head}, rest.selectors()...), rest: rest}
 		if len(p.list) > limit.Selectors || !isElement(head) && slices.Contains(rest.selectors(), head) {
 			p = s.push(head, s.push(deep, nil))
 		}

@@ -18,10 +18,17 @@ type visit struct {
 	edge    *edge // by which the walk went on from it
 }
 
+// A trail is what walks leave at a node, for each of the two kinds of visit.
+type trail struct {
+	seen  [2]int32 // the walk that last came by
+	prior [2]visit
+}
+
 // walk goes breadth first from a sink until found returns true.
 func (s *Search) walk(sink *sinks.Sink, all bool, touches func(*edge) bool, touched int, found func(visit) bool) {
 	s.epoch, s.walked = s.epoch+1, nil
-	queue := []visit{{node: s.roots[sink], touched: touched}}
+	queue := append(s.visits[:0], visit{node: s.roots[sink], touched: touched})
+	defer func() { s.visits = queue }()
 	for i := 0; i < len(queue) && queue[i].node != nil; i++ {
 		at := queue[i]
 		if found(at) {
@@ -35,6 +42,9 @@ func (s *Search) walk(sink *sinks.Sink, all bool, touches func(*edge) bool, touc
 			}
 			if next.touched == 0 && touches(e) {
 				next.touched = 1
+			}
+			if e.to.trail == nil {
+				e.to.trail = &trail{}
 			}
 			if e.to.seen[next.touched] != s.epoch {
 				e.to.seen[next.touched], e.to.prior[next.touched] = s.epoch, visit{at.node, at.touched, e}
@@ -84,7 +94,7 @@ func (s *Search) Route(sink *sinks.Sink, h *Hit) *Route {
 func (s *Search) Through(sink *sinks.Sink, wanted func(*Hit) bool, keep func(project.Span) bool) (route *Route) {
 	touches := func(e *edge) bool {
 		return keep(e.at.Span()) || e.to.scope == nil && keep(e.to.Span()) ||
-			slices.ContainsFunc(inside(e.via, 0), func(stop Stop) bool { return keep(stop.edge.at.Span()) })
+			slices.ContainsFunc(appendInside(nil, e.via, 0), func(stop Stop) bool { return keep(stop.edge.at.Span()) })
 	}
 	touched := 0
 	if keep(sink.Span()) {
@@ -100,13 +110,13 @@ func (s *Search) Through(sink *sinks.Sink, wanted func(*Hit) bool, keep func(pro
 }
 
 func (s *Search) routeFrom(at visit, h *Hit, sink *sinks.Sink) *Route {
-	route := &Route{Hit: h, Sink: sink}
-	for at.node != s.roots[sink] {
+	s.stops = s.stops[:0]
+	for root := s.roots[sink]; at.node != root; {
 		prior := at.prior[at.touched]
-		route.Stops = append(appendStop(route.Stops, at.node, prior.edge, prior.node), inside(prior.edge.via, 0)...)
+		s.stops = appendInside(appendStop(s.stops, at.node, prior.edge, prior.node), prior.edge.via, 0)
 		at = prior
 	}
-	return route
+	return &Route{h, sink, slices.Clone(s.stops)}
 }
 
 func appendStop(stops []Stop, n *node, e *edge, next *node) []Stop {
@@ -119,12 +129,11 @@ func appendStop(stops []Stop, n *node, e *edge, next *node) []Stop {
 	return append(stops, Stop{n.Ref, n.path.selectors(), n.exit, e, next})
 }
 
-// inside returns the way through a callee, from a parameter to its result.
-func inside(param *node, depth int) []Stop {
-	var stops []Stop
+// appendInside adds the way through a callee, from a parameter to its result.
+func appendInside(stops []Stop, param *node, depth int) []Stop {
 	for n := param; n != nil && n != n.scope.start && depth < limit.Depth; n = n.from[0] {
 		e := &n.from[0].edges[slices.IndexFunc(n.from[0].edges, func(e edge) bool { return e.to == n })]
-		stops = append(appendStop(stops, n, e, n.from[0]), inside(e.via, depth+1)...)
+		stops = appendInside(appendStop(stops, n, e, n.from[0]), e.via, depth+1)
 	}
 	return stops
 }

@@ -3,61 +3,6 @@
 // works is always decided from the code. It is not a public API.
 package vocabulary
 
-import (
-	"regexp"
-	"strings"
-	"sync"
-	"unicode"
-)
-
-// A Term recognises names, whatever their case convention.
-type Term struct {
-	expr   string
-	once   [3]sync.Once
-	re     [3]*regexp.Regexp
-	judged [3]sync.Map
-}
-
-func term(expr string) *Term { return &Term{expr: "(?:" + expr + ")"} }
-
-func (t *Term) match(how int, name string) bool {
-	verdict, seen := t.judged[how].Load(name)
-	if !seen {
-		t.once[how].Do(func() {
-			t.re[how] = regexp.MustCompile([...]string{`\b`, `\b`, `^`}[how] + t.expr + [...]string{`\b`, `$`, `$`}[how])
-		})
-		verdict = t.re[how].MatchString(Words(name))
-		t.judged[how].Store(name, verdict)
-	}
-	return verdict == true
-}
-
-// In reports whether some words of a name are the term.
-func (t *Term) In(name string) bool { return t.match(0, name) }
-
-// Ends reports whether the last words of a name are the term.
-func (t *Term) Ends(name string) bool { return t.match(1, name) }
-
-// Is reports whether the whole name is the term.
-func (t *Term) Is(name string) bool { return t.match(2, name) }
-
-// Words spells allowedHTTPHosts and ALLOWED_HTTP_HOSTS as "allowed http hosts".
-func Words(name string) string {
-	var b strings.Builder
-	runes := []rune(name)
-	for i, r := range runes {
-		if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
-			b.WriteByte(' ')
-			continue
-		}
-		if i > 0 && unicode.IsUpper(r) && (unicode.IsLower(runes[i-1]) || i+1 < len(runes) && unicode.IsLower(runes[i+1])) {
-			b.WriteByte(' ')
-		}
-		b.WriteRune(unicode.ToLower(r))
-	}
-	return strings.Join(strings.Fields(b.String()), " ")
-}
-
 // Lists and switches.
 var (
 	Allows = term(`allow(ed|list(ed)?|lists)?|white ?list(ed)?|permitted|approved|trusted|safe|read ?only`)

@@ -23,15 +23,18 @@ func (m *machine) call(f *frame, at link.Ref, callee value, args []value, keys [
 			return m.call(f, at, run, args, keys)
 		}
 	case *method:
-		return m.builtinMethod(f, at, callee, append(slices.Clip(args), nil, nil))
+		return m.builtinMethod(f, at, callee, padded(args))
 	case outside:
 		if mode := slices.Index(keys, "mode"); mode > 0 && callee == "ast.parse" {
 			args = []value{args[0], nil, args[mode]}
 		}
 		return m.builtin(f, at, string(callee), args)
 	}
-	return m.vague(append(slices.Clip(args), callee)...)
+	return max(m.vague(args...), m.vague(callee))
 }
+
+// padded gives None for the arguments that a call leaves out.
+func padded(args []value) []value { return append(append(make([]value, 0, 8), args...), nil, nil, nil) }
 
 func (m *machine) construct(at link.Ref, c *class, args []value, keys []string) value {
 	o := &instance{Class: c.Class, fields: map[string]value{}}
@@ -48,7 +51,7 @@ func (m *machine) construct(at link.Ref, c *class, args []value, keys []string) 
 }
 
 func (m *machine) builtin(f *frame, at link.Ref, name string, given []value) value {
-	args := append(slices.Clip(given), nil, nil, nil)
+	args := padded(given)
 	switch name = strings.TrimPrefix(name, "builtins."); name {
 	case "isinstance":
 		return m.instanceTest(at, args[0], args[1])
@@ -176,6 +179,12 @@ func (m *machine) collect(name string, args []value) (value, bool) {
 	return copyOf(collectors[name], c), collectors[name] != ""
 }
 
+var (
+	strippers    = map[string]func(string, string) string{"strip": strings.Trim, "lstrip": strings.TrimLeft, "rstrip": strings.TrimRight}
+	anchorings   = map[string]string{"search": "%", "match": "^(?:%)", "fullmatch": "^(?:%)$"}
+	setOperators = map[string]string{"union": "|", "difference": "-", "intersection": "&", "issubset": "<="}
+)
+
 func (m *machine) builtinMethod(f *frame, at link.Ref, callee *method, args []value) value {
 	var result value
 	known := false
@@ -187,7 +196,7 @@ func (m *machine) builtinMethod(f *frame, at link.Ref, callee *method, args []va
 	case *collection:
 		result, known = m.collectionMethod(at, self, callee.name, args)
 	case pattern:
-		form := map[string]string{"search": "%", "match": "^(?:%)", "fullmatch": "^(?:%)$"}[callee.name]
+		form := anchorings[callee.name]
 		re := m.compile(strings.Replace(form, "%", string(self), 1))
 		if text, is := args[0].(string); is && form != "" && re != nil {
 			m.events = append(m.events, event{at: at, subject: text})
@@ -197,7 +206,7 @@ func (m *machine) builtinMethod(f *frame, at link.Ref, callee *method, args []va
 		}
 	}
 	if !known {
-		return m.vague(append(args, callee.of)...)
+		return max(m.vague(args...), m.vague(callee.of))
 	}
 	return result
 }
@@ -243,7 +252,7 @@ func (m *machine) textMethod(at link.Ref, text, name string, arg value) (value, 
 		if !hasPart {
 			part = " \t\r\n"
 		}
-		return map[string]func(string, string) string{"strip": strings.Trim, "lstrip": strings.TrimLeft, "rstrip": strings.TrimRight}[name](text, part), true
+		return strippers[name](text, part), true
 	case "replace":
 		return text, hasPart && !strings.Contains(text, part)
 	case "format":
@@ -308,7 +317,7 @@ func (m *machine) collectionMethod(at link.Ref, c *collection, name string, args
 		c.items = slices.Delete(slices.Clone(c.items), i, i+1)
 		return item, true
 	default:
-		operator := map[string]string{"union": "|", "difference": "-", "intersection": "&", "issubset": "<="}[name]
+		operator := setOperators[name]
 		return m.binary(at, operator, c, args[0]), true
 	}
 	return nil, true

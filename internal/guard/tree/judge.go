@@ -29,6 +29,9 @@ type Judge struct {
 	searched map[*link.Func]int      // how deep, for a parse
 	verdicts map[[2]link.Ref]Verdict // by subject and point
 	regexps  map[string]*regexp.Regexp
+
+	spare    []*frame
+	operands []value
 }
 
 // NewJudge returns a judge.

@@ -41,26 +41,72 @@ type event struct {
 
 type frame struct {
 	*link.Func
-	values  map[ir.Value]value
-	cells   *cells
-	turns   map[int32]int      // by loop
-	current map[ir.Value]value // the element of each collection that a loop is at
-	caught  value
-	goal    *goal // for the function that the subject is in
+	values []value // by instruction; nil until it has run, and none for None
+	cells  *cells
+	loops  []loop
+	caught value
+	goal   *goal // for the function that the subject is in
 }
 
-func newFrame(fn *link.Func, outer *cells) *frame {
-	return &frame{Func: fn, values: map[ir.Value]value{}, cells: &cells{map[int32]value{}, outer}, turns: map[int32]int{}, current: map[ir.Value]value{}}
+type none struct{}
+
+// A loop is where a run stands in one.
+type loop struct {
+	head       int32
+	turns      int
+	collection ir.Value
+	element    value
+}
+
+func (j *Judge) newFrame(fn *link.Func, outer *cells) *frame {
+	f := &frame{}
+	if last := len(j.spare) - 1; last >= 0 {
+		f, j.spare = j.spare[last], j.spare[:last]
+	}
+	*f = frame{Func: fn, values: append(f.values[:0], make([]value, len(fn.Instrs))...), cells: &cells{outer: outer}, loops: f.loops[:0]}
+	return f
+}
+
+// release lets a finished frame's memory serve another.
+func (j *Judge) release(f *frame) { j.spare = append(j.spare, f) }
+
+func (f *frame) set(v ir.Value, to value) {
+	if f.values[v] = to; to == nil {
+		f.values[v] = none{}
+	}
+}
+
+func (f *frame) value(v ir.Value) (got value, ran bool) {
+	if _, isNone := f.values[v].(none); isNone {
+		return nil, true
+	}
+	return f.values[v], f.values[v] != nil
+}
+
+func (f *frame) valueOf(r link.Ref) (got value, ran bool) {
+	if r.Fn != f.Func {
+		return nil, false
+	}
+	return f.value(r.V)
+}
+
+func (f *frame) loopAt(head int32) *loop {
+	for i := range f.loops {
+		if f.loops[i].head == head {
+			return &f.loops[i]
+		}
+	}
+	return nil
 }
 
 func (m *machine) get(f *frame, v ir.Value) value {
-	got, has := f.values[v]
+	got, has := f.value(v)
 	if !has {
 		if f.goal != nil && f.goal.isSubject(v) {
 			return m.probe.text
 		}
 		got = m.static(constant.Of(link.Ref{Fn: f.Func, V: v}))
-		f.values[v] = got
+		f.set(v, got)
 	}
 	return got
 }
@@ -86,7 +132,7 @@ func (m *machine) run(f *frame, from ir.Value) value {
 				return nil
 			}
 			if in.Op < ir.If {
-				if f.values[v] = m.evaluate(f, link.Ref{Fn: f.Func, V: v}); m.raised != nil {
+				if f.set(v, m.evaluate(f, link.Ref{Fn: f.Func, V: v})); m.raised != nil {
 					break
 				}
 			}
@@ -132,18 +178,18 @@ func (m *machine) arrive(f *frame, block, from int32) {
 	if way < 0 {
 		return
 	}
-	if !f.Flow().Dominates(block, from) {
-		delete(f.turns, block)
+	if l := f.loopAt(block); l != nil && !f.Flow().Dominates(block, from) {
+		l.turns = 0
 	}
 	phis := f.Blocks[block].Phis
-	chosen := make([]value, len(phis))
+	chosen := append(make([]value, 0, 8), make([]value, len(phis))...)
 	for i, phi := range phis {
 		if f.Instrs[phi].Op == ir.Phi {
 			chosen[i] = m.get(f, f.Instrs[phi].Args[way])
 		}
 	}
 	for i, phi := range phis {
-		f.values[phi] = chosen[i]
+		f.set(phi, chosen[i])
 	}
 }
 
@@ -204,18 +250,30 @@ func (m *machine) evaluate(f *frame, r link.Ref) value {
 	if named, is := m.named(f, r); is {
 		return named
 	}
-	args := make([]value, len(in.Args))
-	for i, arg := range in.Args {
-		args[i] = m.get(f, arg)
-	}
-	switch in.Op {
-	case ir.Const:
+	if in.Op == ir.Const {
 		return constantOf(in)
+	}
+	// Operands lie on one stack, so what keeps them must copy them.
+	base := len(m.operands)
+	for _, arg := range in.Args {
+		got := m.get(f, arg)
+		m.operands = append(m.operands, got)
+	}
+	result := m.apply(f, r, slices.Clip(m.operands[base:]))
+	m.operands = m.operands[:base]
+	return result
+}
+
+func (m *machine) apply(f *frame, r link.Ref, args []value) value {
+	switch in := r.Instr(); in.Op {
 	case ir.SetGlobal:
 	case ir.SetCell:
 		holder := f.cells.holder(in.Aux)
 		if holder == nil {
 			holder = f.cells
+		}
+		if holder.values == nil {
+			holder.values = map[int32]value{}
 		}
 		holder.values[in.Aux] = args[0]
 	case ir.Closure:
@@ -259,8 +317,9 @@ func (m *machine) invoke(fn *function, args []value, keys []string) value {
 		m.lost = true
 	}
 	defer func() { m.depth-- }()
-	f := newFrame(fn.Func, fn.cells)
-	positional, named := slices.Clone(fn.bound), &collection{kind: ir.Dict}
+	f := m.newFrame(fn.Func, fn.cells)
+	defer m.release(f)
+	positional, named := append(make([]value, 0, 8), fn.bound...), collection{kind: ir.Dict}
 	for i, arg := range args {
 		switch {
 		case keys == nil || keys[i] == "":
@@ -275,19 +334,19 @@ func (m *machine) invoke(fn *function, args []value, keys []string) value {
 	}
 	for i, param := range fn.Params {
 		var v value = setting
-		switch at := named.index(param.Name); {
+		switch {
 		case param.Kind == ir.Rest:
-			v, positional = listOf(positional...), nil
+			v, positional = listOf(slices.Clone(positional)...), nil
 		case param.Kind == ir.Keywords:
-			v = named
+			v = new(named)
 		case param.Kind == ir.Positional && len(positional) > 0:
 			v, positional = positional[0], positional[1:]
-		case at >= 0:
-			v = named.values[at]
+		case len(named.items) > 0 && named.index(param.Name) >= 0:
+			v = named.values[named.index(param.Name)]
 		case param.Default >= 0:
 			v = m.static(constant.Of(link.Ref{Fn: fn.Parent, V: param.Default}))
 		}
-		f.values[ir.Value(i)] = v
+		f.set(ir.Value(i), v)
 		if _, is := v.(*node); is {
 			m.events = append(m.events, event{at: link.Ref{Fn: fn.Func, V: 0}, subject: v, entered: true})
 		}

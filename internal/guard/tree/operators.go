@@ -58,8 +58,8 @@ func store(in *ir.Instr, args []value) {
 func (m *machine) load(f *frame, r link.Ref, args []value) value {
 	in := r.Instr()
 	if in.Name == ir.Each {
-		if item, has := f.current[in.Args[0]]; has {
-			return item
+		if at := slices.IndexFunc(f.loops, func(l loop) bool { return l.collection == in.Args[0] }); at >= 0 {
+			return f.loops[at].element
 		}
 		return m.vague(args...)
 	}
@@ -237,11 +237,16 @@ func (m *machine) more(f *frame, r link.Ref, over value) value {
 		m.lost = m.lost || over == suspect
 		return false
 	}
-	turn := f.turns[head]
-	if turn >= len(c.items) {
+	next := loop{head: head, collection: r.Instr().Args[0]}
+	if l := f.loopAt(head); l != nil {
+		next.turns = l.turns
+	}
+	if next.turns >= len(c.items) {
 		return false
 	}
-	f.turns[head], f.current[r.Instr().Args[0]] = turn+1, c.items[turn]
+	// The latest comes first, since two loops can be over one collection.
+	next.turns, next.element = next.turns+1, c.items[next.turns]
+	f.loops = slices.Insert(slices.DeleteFunc(f.loops, func(l loop) bool { return l.head == head }), 0, next)
 	return true
 }
 
@@ -268,8 +273,8 @@ func (m *machine) slice(args []value) value {
 func (m *machine) binary(at link.Ref, operator string, a, b value) value {
 	x, isNumber := a.(int)
 	if y, is := b.(int); is && isNumber {
-		if result, known := map[string]value{"<": x < y, "<=": x <= y, ">": x > y, ">=": x >= y, "-": x - y, "*": x * y}[operator]; known {
-			return result
+		if at := slices.Index([]string{"<", "<=", ">", ">=", "-", "*"}, operator); at >= 0 {
+			return [...]value{x < y, x <= y, x > y, x >= y, x - y, x * y}[at]
 		}
 	}
 	left, isSet := a.(*collection)

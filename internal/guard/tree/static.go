@@ -13,6 +13,9 @@ import (
 // named returns the value of an instruction that names something defined elsewhere.
 func (m *machine) named(f *frame, r link.Ref) (value, bool) {
 	in := r.Instr()
+	if in.Op == ir.Const || in.Op == ir.Call || in.Op == ir.Compute {
+		return nil, false
+	}
 	if in.Op == ir.Cell && f.cells.holder(in.Aux) != nil {
 		return f.cells.holder(in.Aux).values[in.Aux], true
 	}
@@ -20,7 +23,7 @@ func (m *machine) named(f *frame, r link.Ref) (value, bool) {
 		if def := x.Defs[len(x.Defs)-1]; def.Fn.Parent == nil {
 			body := m.module(def.Fn)
 			for _, def := range slices.Backward(x.Defs) {
-				if v, ran := body.values[def.Instr().Args[0]]; ran && def.Fn == body.Func {
+				if v, ran := body.valueOf(def.Arg(0)); ran {
 					return v, true
 				}
 			}
@@ -41,7 +44,7 @@ func (m *machine) named(f *frame, r link.Ref) (value, bool) {
 // module runs a module's body once, for its constants and classes.
 func (j *Judge) module(body *link.Func) *frame {
 	if j.modules[body] == nil {
-		j.modules[body] = newFrame(body, nil)
+		j.modules[body] = j.newFrame(body, nil)
 		(&machine{Judge: j}).run(j.modules[body], 0)
 	}
 	return j.modules[body]
@@ -118,7 +121,7 @@ func (m *machine) likeliest(definitions []constant.Value) value {
 
 func (m *machine) defined(d constant.Value) value {
 	if d.Fn.Parent == nil {
-		if v, ran := m.module(d.Fn).values[d.V]; ran {
+		if v, ran := m.module(d.Fn).value(d.V); ran {
 			return v
 		}
 	}
@@ -129,10 +132,11 @@ func (m *machine) defined(d constant.Value) value {
 	if op := d.Instr().Op; op == ir.Param || op == ir.Phi || m.Supplied(d.Ref) {
 		return setting
 	}
-	f, events := newFrame(d.Fn, nil), len(m.events)
+	f, events := m.newFrame(d.Fn, nil), len(m.events)
+	defer m.release(f)
 	m.depth++
 	for _, arg := range d.Instr().Args {
-		f.values[arg] = m.static(d.With(d.At(arg)))
+		f.set(arg, m.static(d.With(d.At(arg))))
 	}
 	v := m.evaluate(f, d.Ref)
 	if m.depth--; m.raised != nil {

@@ -28,12 +28,12 @@ type goal struct {
 	fn           *link.Func
 	start, point ir.Value
 	isSubject    func(ir.Value) bool
-	depends      map[ir.Value]bool // the values that the subject can influence
+	depends      []bool // by value: the subject can influence it
 	met          bool
 }
 
 func newGoal(root link.Ref, isSubject func(ir.Value) bool, point ir.Value) *goal {
-	g := &goal{fn: root.Fn, start: root.V, point: point, isSubject: isSubject, depends: map[ir.Value]bool{}}
+	g := &goal{fn: root.Fn, start: root.V, point: point, isSubject: isSubject, depends: make([]bool, len(root.Fn.Instrs))}
 	var work []ir.Value
 	mark := func(v ir.Value) {
 		if v >= 0 && !g.depends[v] {
@@ -85,9 +85,18 @@ type result struct {
 	events []event
 }
 
+// budget keeps a validator that cannot be run to its end from taking the steps of all the probes.
+func (t *trial) budget() int {
+	if t.baseline == "" {
+		return 2 * limit.FittingSteps
+	}
+	return limit.TrialSteps
+}
+
 func (t *trial) once(p probe, fixed map[decision]bool) (*machine, Outcome) {
-	m, f := &machine{Judge: t.Judge, probe: p, fixed: fixed}, newFrame(t.fn, nil)
-	f.goal, t.met, m.lost = t.goal, false, t.steps > limit.TrialSteps
+	m, f := &machine{Judge: t.Judge, probe: p, fixed: fixed}, t.newFrame(t.fn, nil)
+	defer t.release(f)
+	f.goal, t.met, m.lost = t.goal, false, t.steps > t.budget()
 	m.run(f, t.start)
 	switch t.steps += m.steps; {
 	case m.lost:
