@@ -7,6 +7,8 @@ import (
 	"embed"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/agentlint/agentlint/internal/constant"
 	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/model"
@@ -177,17 +179,25 @@ func urlStage(prefix string) string {
 }
 
 // A Reader works out positions, and remembers them. It is not safe for concurrent use.
-type Reader struct{ positions map[Context]*Position }
+type Reader struct {
+	positions map[Context]*Position
+	shell     *syntax.Parser
+}
 
 // NewReader returns a reader that knows no position yet.
-func NewReader() *Reader { return &Reader{map[Context]*Position{}} }
+func NewReader() *Reader {
+	return &Reader{map[Context]*Position{}, syntax.NewParser(syntax.RecoverErrors(8), syntax.KeepComments(true))}
+}
 
 // Position returns what a hole is open to.
 func (r *Reader) Position(c Context) *Position {
-	if c.Mapped = false; r.positions[c] == nil {
-		r.positions[c] = r.read(c)
+	c.Mapped = false
+	p := r.positions[c]
+	if p == nil {
+		p = r.read(c)
+		r.positions[c] = p
 	}
-	return r.positions[c]
+	return p
 }
 
 // Quoted returns the context of a value that a shell sees as one word, if the hole is in that quote.

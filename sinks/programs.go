@@ -51,6 +51,12 @@ var commands = sync.OnceValue(func() map[string]*Command {
 	return byName
 })
 
+// Prepare reads the tables of programs ahead of their first use.
+func Prepare() {
+	commands()
+	sandboxes()
+}
+
 func baseName(word string) string {
 	return strings.TrimSuffix(strings.ToLower(path.Base(strings.ReplaceAll(word, `\`, "/"))), ".exe")
 }

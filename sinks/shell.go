@@ -30,7 +30,7 @@ func PipesToShell(after string) bool { return pipedToShell.MatchString(after) }
 func (r *Reader) readShell(p *Position) {
 	source := spellable.Replace(constant.Blank(p.Prefix)) + hole
 	p.Escapes, p.Where, p.Whole = Operators, "in a shell command", false
-	path := pathToHole(source)
+	path := r.pathToHole(source)
 	if path == nil {
 		p.Quote = closers(p.Prefix).quote
 		path = []syntax.Node{&syntax.Assign{}} // a word of no known command
@@ -125,7 +125,7 @@ func (r *Reader) readWord(p *Position, words []string, partial string) {
 }
 
 // pathToHole returns the nodes from the root to the hole, or nil if the text cannot be parsed.
-func pathToHole(source string) []syntax.Node {
+func (r *Reader) pathToHole(source string) []syntax.Node {
 	endings := []string{"", "\n"}
 	if m := heredoc.FindAllStringSubmatch(source, -1); m != nil {
 		endings = append(endings, "\n"+m[len(m)-1][1]+"\n")
@@ -134,7 +134,7 @@ func pathToHole(source string) []syntax.Node {
 	at := uint(len(source) - 1)
 	// Quotes start afresh inside a substitution, which closers does not know.
 	for _, ending := range append(endings, closers(source).String(), `'`, `')"`) {
-		file, err := syntax.NewParser(syntax.RecoverErrors(8), syntax.KeepComments(true)).Parse(strings.NewReader(source+ending), "")
+		file, err := r.shell.Parse(strings.NewReader(source+ending), "")
 		if err != nil {
 			continue
 		}

@@ -1,7 +1,6 @@
 package sources
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -13,15 +12,20 @@ import (
 
 // Some tools have no function of their own, only a schema and a branch of a dispatcher.
 
+func argumentsOf(fn *link.Func) int {
+	return slices.IndexFunc(fn.Params, func(p ir.Parameter) bool { return p.Kind <= ir.KeywordOnly && vocabulary.ArgumentObject.Is(p.Name) })
+}
+
+func mayDispatch(fn *link.Func) bool {
+	return len(fn.Params) > 1 && vocabulary.Dispatch.In(fn.ShortName()) && argumentsOf(fn) >= 0
+}
+
 // findDispatchers recognises a function that takes a tool's name and its arguments, and compares the name with those of the project's schemas.
-func (s *Set) findDispatchers() {
+func (s *Set) findDispatchers(candidates []*link.Func) {
 	var names map[string]bool
-	for _, fn := range s.e.Funcs {
-		if len(fn.Params) < 2 || s.tools[fn] != nil || !vocabulary.Dispatch.In(fn.ShortName()) {
-			continue
-		}
-		arguments := slices.IndexFunc(fn.Params, func(p ir.Parameter) bool { return p.Kind <= ir.KeywordOnly && vocabulary.ArgumentObject.Is(p.Name) })
-		for i := 0; i < len(fn.Params) && arguments >= 0; i++ {
+	for _, fn := range candidates {
+		arguments := argumentsOf(fn)
+		for i := 0; i < len(fn.Params) && s.tools[fn] == nil; i++ {
 			branches := s.compared(link.Ref{Fn: fn, V: ir.Value(i)})
 			if len(branches) > 1 && names == nil {
 				names = s.schemaNames()
@@ -84,15 +88,16 @@ func (s *Set) schemaNames() map[string]bool {
 	return names
 }
 
+const callMethod = "tools/call"
+
 // findServers recognises an MCP server that is written without an SDK. In the file that answers "tools/call", a request's arguments are the model's.
-func (s *Set) findServers() {
-	const method = "tools/call"
-	for _, m := range s.e.Modules {
-		if !bytes.Contains(m.File.Text, []byte(method)) || !slices.ContainsFunc(m.Funcs, func(fn *link.Func) bool {
+func (s *Set) findServers(candidates []*link.Module) {
+	for _, m := range candidates {
+		if !slices.ContainsFunc(m.Funcs, func(fn *link.Func) bool {
 			return slices.ContainsFunc(fn.Instrs, func(in ir.Instr) bool {
 				return in.Op == ir.Compute && in.Name == ir.Eq && slices.ContainsFunc(in.Args, func(arg ir.Value) bool {
 					text, _ := s.e.String(constant.Of(link.Ref{Fn: fn, V: arg}))
-					return text == method
+					return text == callMethod
 				})
 			})
 		}) {

@@ -20,24 +20,36 @@ import (
 
 var byShape = &model.Entry{Shape: true, Skip: []string{"context_variables", "run_manager", "callbacks", "agent", "runtime", "config", "session", "logger", "sessionID", "workDir"}}
 
-func (s *Set) findByShape() {
-	for _, c := range s.e.Classes {
-		if isToolClass(c) {
-			s.addRunMethods(c, byShape)
-		}
+func (s *Set) findByShape(found *survey) {
+	for _, c := range found.classes {
+		s.addRunMethods(c, byShape)
 	}
 	for _, m := range s.e.Modules {
 		s.plugin(m)
 	}
-	for _, fn := range s.e.Funcs {
-		for v := range fn.Instrs {
-			if op := fn.Instrs[v].Op; op == ir.Call || op == ir.Make {
-				s.specification(link.Ref{Fn: fn, V: ir.Value(v)})
-			} else if r := (link.Ref{Fn: fn, V: ir.Value(v)}); op == ir.SetGlobal && r.Arg(0).Instr().Op == ir.Make && vocabulary.ToolList.Ends(r.Instr().Name) {
-				s.register(r.Arg(0), byShape, r)
-			}
+	for _, r := range found.specifications {
+		if r.Instr().Op == ir.SetGlobal {
+			s.register(r.Arg(0), byShape, r)
+		} else {
+			s.specification(r)
 		}
 	}
+}
+
+// maySpecify reports whether an instruction hands over a function or a list of tools.
+func (s *Set) maySpecify(r link.Ref) bool {
+	switch in := r.Instr(); in.Op {
+	case ir.SetGlobal:
+		return r.Arg(0).Instr().Op == ir.Make && vocabulary.ToolList.Ends(in.Name)
+	case ir.Call, ir.Make:
+		args := in.Args
+		if in.Op == ir.Call {
+			args = args[1:]
+		}
+		return in.Flags&ir.Decorates != 0 || slices.ContainsFunc(args, func(arg ir.Value) bool { return s.isFunction(r.At(arg)) }) ||
+			slices.ContainsFunc(r.Fn.Keys(r.V), func(key string) bool { return key == "functions" || key != "" && vocabulary.ToolList.Is(key) })
+	}
+	return false
 }
 
 // plugin recognises a Python module that is one tool: it lies among tools, and has a schema beside the thing to run.

@@ -4,6 +4,7 @@
 package sources
 
 import (
+	"cmp"
 	"embed"
 	"slices"
 	"strings"
@@ -70,21 +71,26 @@ type Set struct {
 	tools    map[*link.Func]*Tool
 	at       [][]*Source // by the ID of their function
 	unpacked map[link.Ref]bool
+	typeRows map[typeKey]*model.Source
 }
 
 // Find collects a program's sources.
 func Find(e *constant.Evaluator) *Set {
-	s := &Set{e: e, tools: map[*link.Func]*Tool{}, at: make([][]*Source, len(e.Funcs)), unpacked: map[link.Ref]bool{}}
-	s.findTools()
+	s := &Set{e: e, tools: map[*link.Func]*Tool{}, at: make([][]*Source, len(e.Funcs)), unpacked: map[link.Ref]bool{}, typeRows: map[typeKey]*model.Source{}}
+	found := s.survey()
+	s.findTools(found)
 	for _, fn := range e.Funcs {
 		s.parameters(fn)
-		s.values(fn)
+		s.declared(fn)
+		for _, source := range found.values[fn.ID] {
+			s.add(source)
+		}
 	}
 	for _, tool := range s.Tools {
 		s.fields(tool)
 	}
-	s.findDispatchers()
-	s.findServers()
+	s.findDispatchers(found.dispatchers)
+	s.findServers(found.servers)
 	s.findHandlers()
 	return s
 }
@@ -155,12 +161,25 @@ func callsByName(e *link.Edge) bool {
 }
 
 func (s *Set) typeRow(m *link.Module, t *ir.Type) *model.Source {
-	for _, name := range s.e.TypeNames(m, t) {
-		if row := m.Catalog.Match(name, true).TypeSource; row != nil {
+	for o := range s.e.Instances(m, t) {
+		key := typeKey{o, m.Catalog}
+		row, seen := s.typeRows[key]
+		if !seen {
+			for _, name := range o.Names() {
+				row = cmp.Or(row, m.Catalog.Match(name, true).TypeSource)
+			}
+			s.typeRows[key] = row
+		}
+		if row != nil {
 			return row
 		}
 	}
 	return nil
+}
+
+type typeKey struct {
+	instance *link.Object
+	catalog  *model.Catalog
 }
 
 // injected reports whether the framework, not the model, supplies a parameter.
@@ -202,8 +221,7 @@ func isService(c *link.Class) bool {
 	return len(c.Interface) > 0 || c.Method("__init__") != nil || len(c.Methods) > 8
 }
 
-func (s *Set) values(fn *link.Func) {
-	catalog := fn.Module.Catalog
+func (s *Set) declared(fn *link.Func) {
 	for _, d := range fn.Declared {
 		if r := (link.Ref{Fn: fn, V: d.Value}); r.Instr().Op != ir.Const {
 			if row := s.typeRow(fn.Module, d.Type); row != nil && row.Kind != ToolArgument {
@@ -211,23 +229,29 @@ func (s *Set) values(fn *link.Func) {
 			}
 		}
 	}
-	for v := range fn.Instrs {
-		r := link.Ref{Fn: fn, V: ir.Value(v)}
-		if c := r.Call(); c != nil {
-			for _, m := range c.Matches {
-				for _, row := range m.Sources {
-					if s.e.ReceiverMatches(c, row.Receiver) {
-						s.add(Source{r, row.Kind, c.Name(), nil, row.Shape})
-					}
+}
+
+// described returns the source that a row makes of a call or an attribute, if any does.
+func (s *Set) described(r link.Ref) Source {
+	if op := r.Instr().Op; op != ir.Call && op != ir.Load && op != ir.Extract {
+		return Source{}
+	}
+	if c := r.Call(); c != nil {
+		for _, m := range c.Matches {
+			for _, row := range m.Sources {
+				if s.e.ReceiverMatches(c, row.Receiver) {
+					return Source{r, row.Kind, c.Name(), nil, row.Shape}
 				}
 			}
 		}
-		if _, selector, ok := r.Step(); ok && catalog.Attributes.Knows(selector) {
-			if rows := catalog.Attributes.Find(model.NewName(chain(r), true)); len(rows) > 0 {
-				s.add(Source{r, rows[0].Kind, selector, nil, rows[0].Shape})
-			}
+	}
+	attributes := &r.Fn.Module.Catalog.Attributes
+	if _, selector, ok := r.Step(); ok && attributes.Knows(selector) {
+		if rows := attributes.Find(model.NewName(chain(r), true)); len(rows) > 0 {
+			return Source{r, rows[0].Kind, selector, nil, rows[0].Shape}
 		}
 	}
+	return Source{}
 }
 
 // chain spells the attributes and keys that lead to a value, ending with the root's own name.

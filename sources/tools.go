@@ -14,7 +14,7 @@ import (
 	"github.com/agentlint/agentlint/internal/vocabulary"
 )
 
-func (s *Set) findTools() {
+func (s *Set) findTools(found *survey) {
 	for _, c := range s.e.Classes {
 		for _, name := range c.Names()[1:] {
 			for _, row := range c.Module.Catalog.Match(name, slices.Contains(c.Outside, name)).Bases {
@@ -22,14 +22,10 @@ func (s *Set) findTools() {
 			}
 		}
 	}
-	for _, fn := range s.e.Funcs {
-		for c := range fn.Calls() {
-			if c.Instr().Op == ir.Call {
-				s.registration(c)
-			}
-		}
+	for _, c := range found.registrations {
+		s.registration(c)
 	}
-	s.findByShape()
+	s.findByShape(found)
 	for _, tool := range s.Tools {
 		if tool.isAnonymous() {
 			tool.given = s.registeredName(tool.Registered, 2)
@@ -102,6 +98,12 @@ func (s *Set) addMethods(c *link.Class, row *model.Entry) {
 			}
 		}
 	}
+}
+
+func mayRegister(c *link.Call) bool {
+	registers := func(m *model.Match) bool { return len(m.Decorators)+len(m.Registrars) > 0 }
+	inner := c.Arg(0).Call()
+	return slices.ContainsFunc(c.Matches, registers) || inner != nil && slices.ContainsFunc(inner.Matches, registers)
 }
 
 // registration reads a call as a decorator, in any of its spellings, and as a registrar.

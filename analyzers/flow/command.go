@@ -104,8 +104,9 @@ func (a *Analyzer) injectedArgument(f *pass.Flow) {
 // unrefused returns the options that no denylist on the way names.
 func (a *Analyzer) unrefused(options []string, facts guard.Facts) []string {
 	var left []string
+	denylists := facts.Notes(guard.Denylist)
 	for _, option := range options {
-		if !slices.Contains(left, option) && !slices.ContainsFunc(facts.Notes(guard.Denylist), func(n *guard.Note) bool { return a.Guards.Refuses(n, option) }) {
+		if !slices.Contains(left, option) && !slices.ContainsFunc(denylists, func(n *guard.Note) bool { return a.Guards.Refuses(n, option) }) {
 			left = append(left, option)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/agentlint/agentlint/internal/ir"
 	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/link"
+	"github.com/agentlint/agentlint/internal/parallel"
 	"github.com/agentlint/agentlint/internal/project"
 	"github.com/agentlint/agentlint/internal/taint"
 	"github.com/agentlint/agentlint/internal/vocabulary"
@@ -56,40 +57,50 @@ func restricted(name, owner string) (family sinks.Grammar, isFlag bool) {
 	return "", false
 }
 
-func (a *analyzer) items() (groups [][]item) {
-	for _, c := range a.Classes {
-		var own []item
-		add := func(name string, at link.Ref, span ir.Span) {
-			if family, isFlag := restricted(name, c.Name); family != "" && !slices.ContainsFunc(own, func(i item) bool { return i.name == name }) {
-				own = append(own, item{name, at, c.Module.Span(span), c, family, isFlag})
-			}
+func (a *analyzer) items() [][]item {
+	groups := parallel.Collect(a.Jobs, a.Classes, func(c *link.Class) [][]item {
+		if own := fieldItems(c); len(own) > 0 {
+			return [][]item{own}
 		}
-		for _, field := range c.Fields {
-			add(field.Name, c.Ref, field.Span)
-		}
-		if init := c.Method("__init__"); init != nil && init.Class == c {
-			for _, w := range init.Writes() {
-				if w.At(w.Root).IsSelf() && len(w.Path) == 1 {
-					add(w.Path[0], w.Ref, w.Instr().Span)
-				}
-			}
-		}
-		if len(own) > 0 {
-			groups = append(groups, own)
-		}
-	}
-	for _, m := range a.Modules {
-		for v, in := range m.Funcs[0].Instrs {
-			r := link.Ref{Fn: m.Funcs[0], V: ir.Value(v)}
-			if in.Op != ir.SetGlobal {
-				continue
-			}
-			if family, isFlag := restricted(in.Name, ""); family != "" && !isFlag && r.Arg(0).Instr().Op != ir.Load && len(a.Members(constant.Of(r.Arg(0)))) > 0 && r.Arg(0).Instr().Op != ir.Const {
-				groups = append(groups, []item{{in.Name, r, r.Span(), nil, family, false}})
-			}
+		return nil
+	})
+	for _, it := range parallel.Collect(a.Jobs, a.Modules, constantItems) {
+		if len(a.Members(constant.Of(it.at.Arg(0)))) > 0 {
+			groups = append(groups, []item{it})
 		}
 	}
 	return groups
+}
+
+func fieldItems(c *link.Class) (own []item) {
+	add := func(name string, at link.Ref, span ir.Span) {
+		if family, isFlag := restricted(name, c.Name); family != "" && !slices.ContainsFunc(own, func(i item) bool { return i.name == name }) {
+			own = append(own, item{name, at, c.Module.Span(span), c, family, isFlag})
+		}
+	}
+	for _, field := range c.Fields {
+		add(field.Name, c.Ref, field.Span)
+	}
+	if init := c.Method("__init__"); init != nil && init.Class == c {
+		for _, w := range init.Writes() {
+			if w.At(w.Root).IsSelf() && len(w.Path) == 1 {
+				add(w.Path[0], w.Ref, w.Instr().Span)
+			}
+		}
+	}
+	return own
+}
+
+func constantItems(m *link.Module) (found []item) {
+	for v := range m.Funcs[0].Instrs {
+		r := link.Ref{Fn: m.Funcs[0], V: ir.Value(v)}
+		if in := r.Instr(); in.Op == ir.SetGlobal && r.Arg(0).Instr().Op != ir.Load && r.Arg(0).Instr().Op != ir.Const && r.Arg(0).Instr().Op != ir.Closure {
+			if family, isFlag := restricted(in.Name, ""); family != "" && !isFlag {
+				found = append(found, item{in.Name, r, r.Span(), nil, family, false})
+			}
+		}
+	}
+	return found
 }
 
 // reaching returns the flows that a restriction on a kind of sink should stop.

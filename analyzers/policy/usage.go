@@ -9,6 +9,7 @@ import (
 	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/internal/model"
+	"github.com/agentlint/agentlint/internal/parallel"
 	"github.com/agentlint/agentlint/internal/vocabulary"
 )
 
@@ -205,18 +206,27 @@ func (a *analyzer) passed(u *usage, value link.Ref, c *link.Call) {
 func (a *analyzer) escapes(class *link.Class) bool {
 	if a.escaping == nil {
 		a.escaping = map[*link.Class]bool{}
-		for _, fn := range a.Funcs {
-			for c := range fn.Calls() {
-				if c.Instr().Op == ir.Call && len(c.Edges) == 0 && (c.Row == nil || c.Op() == model.GetAttr) {
-					a.noteEscapes(c)
-				}
+		for _, escaped := range parallel.Collect(a.Jobs, a.Modules, a.escapedFrom) {
+			for _, ancestor := range escaped.MRO {
+				a.escaping[ancestor] = true
 			}
 		}
 	}
 	return a.escaping[class]
 }
 
-func (a *analyzer) noteEscapes(c *link.Call) {
+func (a *analyzer) escapedFrom(m *link.Module) (classes []*link.Class) {
+	for _, fn := range m.Funcs {
+		for c := range fn.Calls() {
+			if len(c.Edges) == 0 && (c.Row == nil || c.Op() == model.GetAttr) && c.Instr().Op == ir.Call {
+				classes = a.appendEscaped(classes, c)
+			}
+		}
+	}
+	return classes
+}
+
+func (a *analyzer) appendEscaped(classes []*link.Class, c *link.Call) []*link.Class {
 	for i, arg := range c.Instr().Args[1:] {
 		r := c.At(arg)
 		copied := r.Op() == model.Same && r.Call().Operand(0).Valid()
@@ -224,12 +234,11 @@ func (a *analyzer) noteEscapes(c *link.Call) {
 			r = r.Call().Operand(0)
 		}
 		for o := range a.Objects(r) {
-			if o.Kind == link.Instance && !a.escaping[o.Class] &&
+			if o.Kind == link.Instance && !slices.Contains(classes, o.Class) &&
 				(c.Row != nil && i == 0 && link.SelectorOf(c.Operand(1)) == ir.Any || c.Row == nil && (copied || !r.IsSelf()) && !vocabulary.Serialises.In(c.Name())) {
-				for _, class := range o.Class.MRO {
-					a.escaping[class] = true
-				}
+				classes = append(classes, o.Class)
 			}
 		}
 	}
+	return classes
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/internal/model"
 	"github.com/agentlint/agentlint/internal/project"
+	"github.com/agentlint/agentlint/internal/vocabulary"
 	"github.com/agentlint/agentlint/sinks"
 	"github.com/agentlint/agentlint/sources"
 )
@@ -28,6 +29,12 @@ type Options struct {
 func Catalog(language project.Language, own []model.Rows) *model.Catalog {
 	name := string(language)
 	return model.NewCatalog(name, slices.Concat(own, sources.Rows(name), sinks.Rows(name), model.Library()))
+}
+
+// Prepare reads the tables that Run would read on first use, for a caller with a core to spare.
+func Prepare() {
+	sinks.Prepare()
+	vocabulary.Prepare()
 }
 
 // Run analyses modules whose File, IR and Catalog are set, in the order of their paths.

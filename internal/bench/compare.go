@@ -103,24 +103,25 @@ func (b *bench) compareTrees(ctx context.Context, dirs []string) error {
 		return err
 	}
 	start := b.ours("start-up", empty)
-	if err := b.measure(ctx, start); err != nil {
-		return err
-	}
-	fmt.Fprintf(b.out, "start-up takes %.3f s, which is left out of the time per line\n", start.seconds())
 	var tools []*tool
-	var rates []float64
-	rate := map[*tool]float64{}
+	lines := map[*tool]int{}
 	for _, dir := range dirs {
 		t, err := b.copyTree(ctx, dir, 1)
 		if err != nil {
 			return err
 		}
 		each := b.ours(fmt.Sprintf("%s\t%d", dir, t.lines), t)
-		if err := cmp.Or(b.measure(ctx, each), os.RemoveAll(t.dir)); err != nil {
-			return err
-		}
-		rate[each] = max(each.seconds()-start.seconds(), 0) * 1e6 / float64(t.lines)
-		tools, rates = append(tools, each), append(rates, rate[each])
+		tools, lines[each] = append(tools, each), t.lines
+	}
+	if err := b.measure(ctx, append([]*tool{start}, tools...)...); err != nil {
+		return err
+	}
+	fmt.Fprintf(b.out, "start-up takes %.3f s, which is left out of the time per line\n", start.seconds())
+	var rates []float64
+	rate := map[*tool]float64{}
+	for _, each := range tools {
+		rate[each] = max(each.seconds()-start.seconds(), 0) * 1e6 / float64(lines[each])
+		rates = append(rates, rate[each])
 	}
 	slices.SortStableFunc(tools, func(a, b *tool) int { return cmp.Compare(rate[b], rate[a]) })
 	var rows []string

@@ -131,6 +131,19 @@ func (e *Evaluator) tired() bool {
 	return e.depth > limit.Chain || e.steps > limit.ConstantSteps
 }
 
+// MayCopy reports whether Definitions can go on from a value, or from a part of it, to an operand.
+func MayCopy(r link.Ref) bool {
+	switch in := r.Instr(); in.Op {
+	case ir.Compute, ir.Concat:
+		return false
+	case ir.Call:
+		return len(r.Call().Edges) > 0 || r.Fn.Keys(r.V) != nil || slices.Contains(copying, r.Op())
+	}
+	return true
+}
+
+var copying = []model.Op{model.Same, model.Setting, model.Field, model.Get, model.GetAttr, model.Values, model.Record}
+
 // copies returns the values that v is a copy of, and whether they are all that it can be.
 func (e *Evaluator) copies(v Value) (next []Value, followed bool) {
 	in := v.Instr()

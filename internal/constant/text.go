@@ -1,7 +1,6 @@
 package constant
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -214,7 +213,7 @@ const (
 var slotPattern = regexp.MustCompile("\x01([tw])([0-9]+):([0-9]+)\x02")
 
 func slot(kind byte, param link.Ref) string {
-	return fmt.Sprintf("\x01%c%d:%d\x02", kind, param.Fn.ID, param.V)
+	return "\x01" + string(rune(kind)) + strconv.Itoa(int(param.Fn.ID)) + ":" + strconv.Itoa(int(param.V)) + "\x02"
 }
 
 // HasSlots reports whether a text waits for a caller's arguments.

@@ -17,6 +17,8 @@ const (
 	leastGrowth = 15
 	// heapPerByte is how much heap a byte of source takes in a large project.
 	heapPerByte = 20
+	// leastHeap is the size below which preparing the heap takes longer than it saves.
+	leastHeap = 512 << 10
 	// goFloor is the runtime's own smallest heap goal, which it scales by the percentage.
 	goFloor = 4 << 20
 )
@@ -28,15 +30,16 @@ func TuneCollector() {
 	}
 }
 
-// ReserveHeap prepares the memory that analysing some files will take.
-func ReserveHeap(files []*project.File) {
+// ReserveHeap prepares the memory that analysing some files will take, until stop is called.
+func ReserveHeap(files []*project.File, jobs int) (stop func()) {
 	size := 0
 	for _, file := range files {
 		size += heapPerByte * len(file.Text)
 	}
-	if size > goFloor {
-		preferHugePages(size + min(size, heapFloor/2))
+	if size < leastHeap {
+		return func() {}
 	}
+	return prepareHeap(size+heapFloor/2, jobs > 1)
 }
 
 // retune runs after each collection.

@@ -2,4 +2,4 @@
 
 package driver
 
-func preferHugePages(int) {}
+func prepareHeap(int, bool) (stop func()) { return func() {} }

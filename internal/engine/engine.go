@@ -42,6 +42,9 @@ func Analyze(in Input) (result *finding.Result, err error) {
 			go catalogs[file.Language]() // while the files are parsed
 		}
 	}
+	if in.Jobs > 1 {
+		go suite.Prepare()
+	}
 	if in.Progress != nil {
 		in.Progress("parsing")
 	}

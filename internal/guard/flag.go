@@ -1,8 +1,6 @@
 package guard
 
 import (
-	"slices"
-
 	"github.com/agentlint/agentlint/internal/limit"
 )
 
@@ -18,7 +16,12 @@ type answer struct {
 }
 
 func (p *pass) guessAt(key questionKey) int {
-	return slices.IndexFunc(p.open, func(g guess) bool { return g.about == key })
+	for i := range p.open {
+		if p.open[i].about == key {
+			return i
+		}
+	}
+	return -1
 }
 
 // chosen answers for a flag, and remembers unless the answer rests on a guess about another.

@@ -24,11 +24,8 @@ func unchecked(f Facts) Facts {
 func (p *pass) isFork(block int32) bool {
 	is, seen := p.forks[block]
 	if !seen {
-		if p.forks == nil {
-			p.forks = map[int32]bool{}
-		}
 		is = p.rejoins(block) || p.onlyReturnsText(block)
-		p.forks[block] = is
+		remember(&p.forks, block, is)
 	}
 	return is
 }

@@ -16,21 +16,27 @@ const allParams = ^paramSet(0)
 
 func paramAt(index int) paramSet { return 1 << min(index, 63) }
 
-// originsOf returns, by value, the parameters that it may be made from.
-func (a *Analyzer) originsOf(fn *link.Func) []paramSet {
+// An origin holds the parameters that a value may be made from, and those of them that it may be a copy or a part of.
+type origin struct{ made, copied paramSet }
+
+func (a *Analyzer) originsOf(fn *link.Func) []origin {
 	known := a.about(fn)
 	if known.origins != nil {
 		return known.origins
 	}
-	known.origins = make([]paramSet, len(fn.Instrs))
+	known.origins = make([]origin, len(fn.Instrs))
 	var work []ir.Value
-	add := func(v ir.Value, from paramSet) {
-		if from&^known.origins[v] != 0 && !(link.Ref{Fn: fn, V: v}).IsSelf() {
-			known.origins[v], work = known.origins[v]|from, append(work, v)
+	add := func(v ir.Value, from origin) {
+		r, own := link.Ref{Fn: fn, V: v}, known.origins[v]
+		if !constant.MayCopy(r) {
+			from.copied = 0
+		}
+		if both := (origin{own.made | from.made, own.copied | from.copied}); both != own && !r.IsSelf() {
+			known.origins[v], work = both, append(work, v)
 		}
 	}
 	for i := range fn.Params {
-		add(ir.Value(i), paramAt(i))
+		add(ir.Value(i), origin{paramAt(i), paramAt(i)})
 	}
 	for len(work) > 0 {
 		for ; len(work) > 0; work = work[1:] {
@@ -46,11 +52,16 @@ func (a *Analyzer) originsOf(fn *link.Func) []paramSet {
 	return known.origins
 }
 
+func (p *pass) originOf(v constant.Value) origin {
+	if !p.called || v.Fn != p.fn || !v.Valid() || v.Instr().Op == ir.Const {
+		return origin{}
+	}
+	return p.originsOf(p.fn)[v.V]
+}
+
 // consult records that an answer rests on what a value holds.
 func (p *pass) consult(v constant.Value) constant.Value {
-	if p.called && v.Fn == p.fn && v.Valid() && v.Instr().Op != ir.Const {
-		p.consulted |= p.originsOf(p.fn)[v.V]
-	}
+	p.consulted |= p.originOf(v).made
 	return v
 }
 
@@ -69,10 +80,14 @@ func (p *pass) Strings(v constant.Value) []constant.Text { return p.Evaluator.St
 
 func (p *pass) Members(v constant.Value) []constant.Text { return p.Evaluator.Members(p.consult(v)) }
 
-func (p *pass) Truth(v constant.Value) (truth, known bool) { return p.Evaluator.Truth(p.consult(v)) }
+func (p *pass) Truth(v constant.Value) (truth, known bool) {
+	p.consulted |= p.originOf(v).copied
+	return p.Evaluator.Truth(v)
+}
 
 func (p *pass) Definitions(v constant.Value) []constant.Value {
-	return p.Evaluator.Definitions(p.consult(v))
+	p.consulted |= p.originOf(v).copied
+	return p.Evaluator.Definitions(v)
 }
 
 func (p *pass) Template(v constant.Value) []constant.Piece {

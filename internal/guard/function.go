@@ -17,7 +17,7 @@ type function struct {
 	work      int // blocks solved
 	approvals []ir.Value
 	provers   []ir.Value
-	origins   []paramSet
+	origins   []origin
 	mentions  map[mention]bool
 	refuses   [limit.Guesses]verdict // by how deep its callees are read
 	returns   verdict

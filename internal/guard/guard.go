@@ -30,7 +30,7 @@ type Analyzer struct {
 	Spent []link.Ref
 
 	funcs     []*function // by ID
-	notes     map[noteKey]*Note
+	notes     map[link.Ref][]*Note
 	noteSets  noteSets
 	questions map[question]int32
 	patterns  map[string]*pattern
@@ -46,7 +46,7 @@ type Analyzer struct {
 func New(e *constant.Evaluator) *Analyzer {
 	return &Analyzer{
 		Evaluator: e, Chosen: func(link.Ref) bool { return false }, Trees: tree.NewJudge(e), funcs: make([]*function, len(e.Funcs)),
-		notes: map[noteKey]*Note{}, noteSets: noteSets{map[string]*noteSet{}, map[uint64]*noteSet{}}, questions: map[question]int32{},
+		notes: map[link.Ref][]*Note{}, noteSets: noteSets{map[string]*noteSet{}, map[uint64]*noteSet{}}, questions: map[question]int32{},
 		patterns: map[string]*pattern{}, harmful: map[refused]bool{}, rows: map[Facts][]Facts{}, forms: map[constant.Value]PathForm{},
 	}
 }

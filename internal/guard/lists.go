@@ -45,7 +45,7 @@ func (p *pass) among(test, value link.Ref, entries []constant.Text, list link.Re
 		return p.lift(value, "", Facts{Cleared: sinks.Outside(func(c rune) bool { return strings.ContainsRune(all, c) })})
 	case holds:
 		return p.lift(value, "", p.noting(harmless, note))
-	case p.isCharacter(value), p.family == sinks.Path && slices.Contains(constant.Values(entries), ".."):
+	case p.isCharacter(value), p.family == sinks.Path && slices.ContainsFunc(entries, func(t constant.Text) bool { return t.Value == ".." }):
 		return p.lacks(test, value, entries, list)
 	}
 	note.Kind = Denylist
@@ -73,8 +73,15 @@ func (p *pass) isCharacter(r link.Ref) bool {
 	return true
 }
 
+// known drops the entries of which nothing is known. The result must not be changed.
 func known(entries []constant.Text) []constant.Text {
-	return slices.DeleteFunc(slices.Clone(entries), func(t constant.Text) bool { return strings.Trim(t.Value, constant.Unknown+" ") == "" && t.Value != " " })
+	isBlank := func(t constant.Text) bool {
+		return t.Value != " " && !strings.ContainsFunc(t.Value, func(r rune) bool { return r != ' ' && string(r) != constant.Unknown })
+	}
+	if !slices.ContainsFunc(entries, isBlank) {
+		return entries
+	}
+	return slices.DeleteFunc(slices.Clone(entries), isBlank)
 }
 
 // listName spells the list that a value is, or is an entry of.
@@ -207,7 +214,7 @@ func (p *pass) strips(test, text link.Ref) bool {
 }
 
 func (p *pass) globbed(test, text, glob link.Ref, holds bool) Facts {
-	note := Note{Kind: Denylist, Test: test, Entries: known(p.Strings(p.value(glob.V))), List: p.listName(glob), Prefix: true}
+	note := Note{Kind: Denylist, Test: test, Entries: slices.Clone(known(p.Strings(p.value(glob.V)))), List: p.listName(glob), Prefix: true}
 	for i := range note.Entries {
 		note.Entries[i].Value = strings.Trim(note.Entries[i].Value, "* ")
 	}

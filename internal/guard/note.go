@@ -63,10 +63,10 @@ type Note struct {
 	refused map[string]bool
 }
 
-type noteKey struct {
-	kind    Kind
-	test    link.Ref
-	variant string
+// isSame reports whether two notes of one test say the same.
+func (n *Note) isSame(other *Note) bool {
+	return n.Kind == other.Kind && n.Form == other.Form && slices.EqualFunc(n.Entries, other.Entries, func(a, b constant.Text) bool { return a.Value == b.Value }) &&
+		slices.EqualFunc(n.Flaws, other.Flaws, func(a, b tree.Flaw) bool { return a.Message == b.Message })
 }
 
 // noting returns facts that record a check. Most comparisons are not about harm, and recording those would only keep queries apart.
@@ -111,17 +111,16 @@ func isHarmful(family sinks.Grammar, entry string, isPattern bool) bool {
 }
 
 func (a *Analyzer) record(f Facts, n Note) Facts {
-	key := noteKey{n.Kind, n.Test, strings.Join(constant.Values(n.Entries), "\x00") + string(rune(n.Form))}
-	for _, flaw := range n.Flaws {
-		key.variant += flaw.Message
+	variants := a.notes[n.Test]
+	at := slices.IndexFunc(variants, n.isSame)
+	if at < 0 {
+		added := new(n)
+		added.id, added.refused = uint32(len(a.noteSets.byMembers)), map[string]bool{}
+		added.alone = a.noteSets.intern([]*Note{added})
+		at, variants = len(variants), append(variants, added)
+		a.notes[n.Test] = variants
 	}
-	known := a.notes[key]
-	if known == nil {
-		known = new(n)
-		known.id, known.refused = uint32(len(a.notes)), map[string]bool{}
-		known.alone, a.notes[key] = a.noteSets.intern([]*Note{known}), known
-	}
-	f.notes = f.notes.union(known.alone)
+	f.notes = f.notes.union(variants[at].alone)
 	return f
 }
 

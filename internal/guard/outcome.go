@@ -136,8 +136,11 @@ func (p *pass) unfilled(list link.Ref) (facts Facts) {
 		return from, ok && !p.isLoop(from)
 	}
 	for _, w := range p.fn.Writes() {
+		if w.Root != list.V || w.Kind != link.Add {
+			continue
+		}
 		from, is := branch(w.Instr().Block)
-		if w.Root != list.V || w.Kind != link.Add || !is || p.derives(w.At(w.Value)) && p.fn.Instrs[w.Value].Op != ir.Concat {
+		if !is || p.derives(w.At(w.Value)) && p.fn.Instrs[w.Value].Op != ir.Concat {
 			continue // a list that collects parts of the text is a filter
 		}
 		// What is added after the list has been looked at says nothing there.

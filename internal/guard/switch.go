@@ -24,10 +24,13 @@ func (p *pass) findSwitches(tests []ir.Value) {
 		if len(tests) == 0 || end.Op != ir.If || p.relationOf(end.Args[0]) != unrelated || p.judgesHolder(end.Args[0]) || p.isLoop(block) {
 			continue
 		}
-		under := func(side int32) []ir.Value {
-			return slices.DeleteFunc(slices.Clone(tests), func(v ir.Value) bool {
-				return len(p.fn.Blocks[side].Preds) > 1 || !p.fn.Flow().Dominates(side, p.fn.Instrs[v].Block)
-			})
+		under := func(side int32) (found []ir.Value) {
+			for _, v := range tests {
+				if len(p.fn.Blocks[side].Preds) <= 1 && p.fn.Flow().Dominates(side, p.fn.Instrs[v].Block) {
+					found = append(found, v)
+				}
+			}
+			return found
 		}
 		then, otherwise := under(succs[0]), under(succs[1])
 		if len(then) > 0 && len(otherwise) == 0 {
@@ -59,10 +62,7 @@ func (p *pass) addSwitch(block, skip int32, checksWhen bool, tests []ir.Value) {
 	default:
 		return
 	}
-	if p.switches == nil {
-		p.switches = map[int32]toggle{}
-	}
-	p.switches[block] = t
+	remember(&p.switches, block, t)
 }
 
 // Setting returns the value that a condition such as "len(x) > 0" or "x is None" is about.

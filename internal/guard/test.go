@@ -133,10 +133,18 @@ func (p *pass) instance(value, class link.Ref, holds bool) Facts {
 	if !value.Valid() || !class.Valid() {
 		return Facts{}
 	}
-	switch names := strings.Join(p.Names(class), " "); {
-	case names == "builtins.str" && !holds:
+	name := ""
+	for o := range p.Objects(class) {
+		if name != "" || o.Name == "" {
+			name = ""
+			break
+		}
+		name = o.Name
+	}
+	switch {
+	case name == "builtins.str" && !holds:
 		return Facts{rank: waived}
-	case holds && (names == "builtins.int" || names == "builtins.float" || names == "builtins.bool" || class.Span().Text() == "(int, float)"):
+	case holds && (name == "builtins.int" || name == "builtins.float" || name == "builtins.bool" || class.Span().Text() == "(int, float)"):
 		return p.lift(value, "", harmless)
 	}
 	return Facts{}

@@ -129,6 +129,9 @@ func (b *Builder) add(in Instr, args []Value) Value {
 func (b *Builder) Emit(op Op, name string, span Span, args ...Value) Value {
 	at := b.current()
 	v := b.add(Instr{Op: op, Name: name, Span: span, Block: at}, args)
+	if (op == Load || op == Store) && name != "" && name[0] != 0 {
+		b.instrs[v].Flags = Named
+	}
 	block := &b.Func.Blocks[at]
 	if block.First < 0 {
 		block.First = v

@@ -9,6 +9,7 @@ type Flow struct {
 
 	fn    *Func
 	rank  []int32
+	tree  []extent // by block: where it and those that it dominates lie, in a walk of the dominator tree
 	after [][]bool // by block, on demand
 }
 
@@ -47,7 +48,23 @@ func NewFlow(fn *Func) *Flow {
 			}
 		}
 	}
+	f.number()
 	return f
+}
+
+type extent struct{ start, size int32 }
+
+func (f *Flow) number() {
+	f.tree = make([]extent, len(f.Idom))
+	for _, block := range slices.Backward(f.Order) {
+		if f.tree[block].size++; block != 0 {
+			f.tree[block].start = f.tree[f.Idom[block]].size + 1 // for now, from its dominator's
+			f.tree[f.Idom[block]].size += f.tree[block].size
+		}
+	}
+	for _, block := range f.Order[1:] {
+		f.tree[block].start += f.tree[f.Idom[block]].start
+	}
 }
 
 func (f *Flow) common(a, b int32) int32 {
@@ -63,10 +80,8 @@ func (f *Flow) common(a, b int32) int32 {
 
 // Dominates reports whether every path to block b passes block a.
 func (f *Flow) Dominates(a, b int32) bool {
-	for b >= 0 && f.rank[b] > f.rank[a] {
-		b = f.Idom[b]
-	}
-	return a == b
+	outer, inner := f.tree[a], f.tree[b]
+	return a == b || inner.size > 0 && outer.start <= inner.start && inner.start < outer.start+outer.size
 }
 
 // Reaches reports whether a path of at least one edge leads from block a to block b.

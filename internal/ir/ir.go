@@ -106,6 +106,7 @@ const (
 	Literal                     // a Call that is a struct literal
 	Decorates                   // a Call that applies a decorator
 	Error                       // the static type is error
+	Named                       // a Load or Store whose selector is a name or a constant key
 )
 
 // A Span is a range of bytes in the file.

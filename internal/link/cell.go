@@ -64,10 +64,10 @@ func (p *Program) write(c *cell, s set) bool {
 	return true
 }
 
-// restart has a function evaluated. The second time, names and imports are left alone, since the hierarchy does not change them.
+// restart has a function evaluated. The second time that means its calls and members, which the hierarchy changes.
 func (p *Program) restart(fn *Func) {
 	for v := 0; fn.started && v < len(fn.Instrs); v++ {
-		if in := &fn.Instrs[v]; in.Op != ir.Import && in.Op != ir.Global && (in.Op != ir.Load || fn.Instrs[in.Args[0]].Op != ir.Import) {
+		if in := &fn.Instrs[v]; in.Op == ir.Call || in.Op == ir.Extract || in.Op == ir.Param || in.Op == ir.Load && fn.Instrs[in.Args[0]].Op != ir.Import {
 			fn.stale.add(ir.Value(v))
 		}
 	}

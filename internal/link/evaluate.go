@@ -129,9 +129,7 @@ func (p *Program) joined(r Ref) set {
 }
 
 // IsAttribute reports whether a Load or Store names an attribute or a struct field.
-func IsAttribute(in *ir.Instr) bool {
-	return in.Flags&ir.Subscript == 0 && in.Name != "" && in.Name[0] != 0
-}
+func IsAttribute(in *ir.Instr) bool { return in.Flags&(ir.Named|ir.Subscript) == ir.Named }
 
 func (p *Program) isBox(s set) bool { return p.isContainer[p.first(s)] }
 

@@ -175,19 +175,22 @@ func (p *Program) Held(r Ref) []*Object {
 }
 
 // Names returns the dotted names that a value answers to.
-func (p *Program) Names(r Ref) []string { return p.names(r.Fn.sets[r.V]) }
-
-func (p *Program) names(s set) []string {
-	var names []string
-	for o := range p.each(s) {
-		switch o.Kind {
-		case Outside, Foreign:
-			names = append(names, o.Name)
-		case Function:
-			names = append(names, o.Fn.QualifiedName())
-		case Type, Instance:
-			names = append(names, o.Class.Names()...)
-		}
+func (p *Program) Names(r Ref) (names []string) {
+	for o := range p.Objects(r) {
+		names = append(names, o.Names()...)
 	}
 	return names
+}
+
+// Names returns the dotted names that an object answers to.
+func (o *Object) Names() []string {
+	switch o.Kind {
+	case Outside, Foreign:
+		return []string{o.Name}
+	case Function:
+		return []string{o.Fn.QualifiedName()}
+	case Type, Instance:
+		return o.Class.Names()
+	}
+	return nil
 }

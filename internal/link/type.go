@@ -1,6 +1,8 @@
 package link
 
 import (
+	"iter"
+	"slices"
 	"strings"
 
 	"github.com/agentlint/agentlint/internal/ir"
@@ -69,17 +71,27 @@ func (p *Program) instanceOf(c *Class, open bool) set {
 	return p.ofClass(Instance, c, open)
 }
 
-// TypeNames returns the dotted names of a declared type, of its alternatives and of its elements.
-func (p *Program) TypeNames(m *Module, t *ir.Type) []string {
-	if t == nil || t.Name == ir.Closed {
-		return nil
+// Instances yields what a value of a declared type, of its alternatives and of its elements can be.
+func (p *Program) Instances(m *Module, t *ir.Type) iter.Seq[*Object] {
+	return func(yield func(*Object) bool) { p.yieldInstances(m, t, yield) }
+}
+
+func (p *Program) yieldInstances(m *Module, t *ir.Type, yield func(*Object) bool) (more bool) {
+	if t != nil && (t.Name == ir.Union || t.Name == ir.Elements) {
+		return !slices.ContainsFunc(t.Args, func(arg *ir.Type) bool { return !p.yieldInstances(m, arg, yield) })
 	}
-	if t.Name != ir.Union && t.Name != ir.Elements {
-		return p.names(p.instances(m, t))
+	for o := range p.each(p.instances(m, t)) {
+		if !yield(o) {
+			return false
+		}
 	}
-	var names []string
-	for _, arg := range t.Args {
-		names = append(names, p.TypeNames(m, arg)...)
+	return true
+}
+
+// TypeNames returns the dotted names of those.
+func (p *Program) TypeNames(m *Module, t *ir.Type) (names []string) {
+	for o := range p.Instances(m, t) {
+		names = append(names, o.Names()...)
 	}
 	return names
 }

@@ -147,3 +147,10 @@ func Words(name string) string {
 	}
 	return string(words)
 }
+
+// Prepare does ahead of time what the first use of each term would.
+func Prepare() {
+	for _, t := range terms {
+		t.stems()
+	}
+}

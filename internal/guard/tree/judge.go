@@ -24,6 +24,7 @@ type Judge struct {
 	statics  map[constant.Value]value
 	stored   map[storedField]value
 	trees    map[[2]string]*node // by text and mode
+	dotted   map[[2]string]value
 	pending  map[link.Ref]bool
 	parsers  map[*link.Func]bool
 	searched map[*link.Func]int      // how deep, for a parse
@@ -38,7 +39,7 @@ type Judge struct {
 func NewJudge(e *constant.Evaluator) *Judge {
 	return &Judge{
 		Evaluator: e, modules: map[*link.Func]*frame{}, statics: map[constant.Value]value{}, stored: map[storedField]value{}, trees: map[[2]string]*node{},
-		pending: map[link.Ref]bool{}, parsers: map[*link.Func]bool{}, searched: map[*link.Func]int{}, verdicts: map[[2]link.Ref]Verdict{}, regexps: map[string]*regexp.Regexp{},
+		dotted: map[[2]string]value{}, pending: map[link.Ref]bool{}, parsers: map[*link.Func]bool{}, searched: map[*link.Func]int{}, verdicts: map[[2]link.Ref]Verdict{}, regexps: map[string]*regexp.Regexp{},
 	}
 }
 

@@ -122,7 +122,7 @@ func (m *machine) attribute(base value, name string) (value, bool) {
 		if name == "__name__" {
 			return model.Last(string(base)), true
 		}
-		return base + "." + outside(name), true
+		return m.memberOf(base, name), true
 	case *instance:
 		if v, has := m.fieldOf(base, name); has || isVisitor(base.Class) && !base.self.Valid() || strings.Contains(name, "_") && name[strings.LastIndex(name, "_")+1:] < "a" {
 			return v, has // a dispatcher asks for visit_Node, and must hear that there is none
@@ -141,6 +141,17 @@ func (m *machine) attribute(base value, name string) (value, bool) {
 		return nil, false
 	}
 	return m.vague(base), true
+}
+
+// memberOf remembers, since a validator spells the same few classes on every node.
+func (j *Judge) memberOf(base outside, name string) value {
+	key := [2]string{string(base), name}
+	v := j.dotted[key]
+	if v == nil {
+		v = base + "." + outside(name)
+		j.dotted[key] = v
+	}
+	return v
 }
 
 func (m *machine) concat(args []value) value {

@@ -78,12 +78,9 @@ func (q *inquiry) verdict() Verdict {
 	flaws := slices.Concat(q.attributes(), q.callees(), q.names())
 	open := !slices.ContainsFunc(rarities, func(form string) bool { return !q.accepts(q.fill(form), "") })
 	refusal := q.refusal()
-	undecided, refuses := false, false
-	for _, r := range q.results {
-		undecided, refuses = undecided || r.Outcome == Undecided, refuses || r.Outcome == Rejected
-	}
+	undecided := q.any(Undecided)
 	switch {
-	case !refuses, open && !refusal.Valid():
+	case !q.any(Rejected), open && !refusal.Valid():
 		return Verdict{Unread: undecided}
 	case open:
 		return Verdict{Flaws: q.denylist(flaws, refusal)}
@@ -91,6 +88,15 @@ func (q *inquiry) verdict() Verdict {
 	undecided = undecided || slices.ContainsFunc(flaws, func(f Flaw) bool { return !f.At.Valid() })
 	flaws = slices.DeleteFunc(flaws, func(f Flaw) bool { return !f.At.Valid() })
 	return Verdict{Flaws: flaws, Sound: len(flaws) == 0 && !undecided, Unread: undecided}
+}
+
+func (q *inquiry) any(o Outcome) bool {
+	for _, r := range q.results {
+		if r.Outcome == o {
+			return true
+		}
+	}
+	return false
 }
 
 // refusal returns the first test that refuses something harmful.

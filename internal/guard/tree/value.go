@@ -140,6 +140,10 @@ func (c *collection) extend(other value) {
 		c.open = true
 		return
 	}
+	if len(c.items) == 0 && c.kind == more.kind { // it has no repeats and no unknown members
+		c.items, c.values = slices.Clone(more.items), slices.Clone(more.values)
+		return
+	}
 	for i, item := range slices.Clone(more.items) {
 		if c.kind != ir.Dict {
 			c.add(item)
