@@ -13,12 +13,29 @@ func (l *lowerer) annotation(n cst.Node) *ir.Type {
 	if n == cst.None {
 		return nil
 	}
-	p := typeParser{text: l.text(n)}
-	t := p.union()
-	if strings.Contains(l.text(n), "pattern") && t != nil {
-		t.Pattern = l.patternArgument(n)
+	t := l.types[l.text(n)]
+	if t == nil {
+		p := typeParser{text: l.text(n)}
+		if t = p.union(); strings.Contains(l.text(n), "pattern") {
+			t.Pattern = l.patternArgument(n)
+		}
+		l.types[l.text(n)] = t
 	}
 	return t
+}
+
+// constrained returns a type with the pattern that a default such as Field(pattern="...") gives it.
+func (l *lowerer) constrained(t *ir.Type, value cst.Node) *ir.Type {
+	if t == nil {
+		return nil
+	}
+	pattern := l.patternArgument(value)
+	if pattern == "" {
+		return t
+	}
+	own := *t
+	own.Pattern = pattern
+	return &own
 }
 
 // patternArgument finds a pattern="..." keyword below n, as pydantic's Field takes.

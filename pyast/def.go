@@ -72,6 +72,7 @@ func (l *lowerer) function(n cst.Node, name string, span ir.Span, manager bool) 
 	if t := l.annotation(l.Field(n, "return_type")); t != nil {
 		l.b.Func.Results = []*ir.Type{t}
 	}
+	l.b.Func.Params = params[:0] // each is added back in its place
 	for i, p := range params {
 		l.declare(names[i])
 		l.assign(names[i], l.b.AddParam(p, l.span(names[i])))
@@ -100,7 +101,12 @@ func (l *lowerer) function(n cst.Node, name string, span ir.Span, manager bool) 
 }
 
 // parameters evaluates the defaults, in the enclosing function.
-func (l *lowerer) parameters(list cst.Node) (params []ir.Parameter, names []cst.Node) {
+func (l *lowerer) parameters(list cst.Node) ([]ir.Parameter, []cst.Node) {
+	count := 0
+	for range l.Children(list) {
+		count++
+	}
+	params, names := make([]ir.Parameter, 0, count), make([]cst.Node, 0, count)
 	kind := ir.Positional
 	for n := range l.Children(list) {
 		p := ir.Parameter{Kind: kind, Type: l.annotation(l.Field(n, "type")), Default: ir.NoValue}
@@ -122,10 +128,7 @@ func (l *lowerer) parameters(list cst.Node) (params []ir.Parameter, names []cst.
 			continue
 		}
 		if value := l.Field(n, "value"); value != cst.None {
-			p.Default = l.expr(value)
-			if pattern := l.patternArgument(value); pattern != "" && p.Type != nil {
-				p.Type.Pattern = pattern
-			}
+			p.Default, p.Type = l.expr(value), l.constrained(p.Type, value)
 		}
 		p.Name = l.name(name)
 		params, names = append(params, p), append(names, name)

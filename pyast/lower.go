@@ -21,8 +21,9 @@ type lowerer struct {
 	file    *ir.File
 	b       *ir.Builder
 	scope   *scope
-	outline bool     // statement spans are wanted
-	alias   cst.Node // the target of the last "as" met inside an expression
+	outline bool                // statement spans are wanted
+	alias   cst.Node            // the target of the last "as" met inside an expression
+	types   map[string]*ir.Type // by their text; they are shared, so never changed
 	loops   []loop
 	yields  ir.Value // the list that a generator's values go to
 }
@@ -50,11 +51,19 @@ type scope struct {
 
 // Parse masks and parses a file without lowering it.
 func Parse(src []byte) (*cst.Tree, error) {
-	m := mask(src)
-	if m.err != nil {
-		return nil, m.err
+	tree, _, err := read(src)
+	return tree, err
+}
+
+func read(src []byte) (*cst.Tree, *masker, error) {
+	room := buffers.Get().(*buffer)
+	defer buffers.Put(room)
+	m := mask(src, room.masked[:0])
+	if room.masked = m.out; m.err != nil {
+		return nil, nil, m.err
 	}
-	return parse(m.out)
+	tree, err := room.parse(m.out)
+	return tree, m, err
 }
 
 // Lower returns a file's IR, with its comments and statements if outline is set.
@@ -62,16 +71,13 @@ func Parse(src []byte) (*cst.Tree, error) {
 // The IR shares memory with src, which must not change afterwards.
 func Lower(src []byte, outline bool) (_ *ir.File, err error) {
 	defer ir.Recover(&err)
-	m := mask(src)
-	if m.err != nil {
-		return nil, m.err
-	}
-	tree, err := parse(m.out)
+	tree, m, err := read(src)
 	if err != nil {
 		return nil, err
 	}
+	defer tree.Release()
 	// A copy of the source would be a fifteenth of the heap.
-	l := &lowerer{Tree: tree, src: unsafe.String(unsafe.SliceData(src), len(src)), file: &ir.File{Broken: m.broken}, outline: outline, yields: ir.NoValue}
+	l := &lowerer{Tree: tree, src: unsafe.String(unsafe.SliceData(src), len(src)), file: &ir.File{Broken: m.broken}, outline: outline, yields: ir.NoValue, types: map[string]*ir.Type{}}
 	if outline {
 		l.file.Comments = m.comments
 	}

@@ -98,7 +98,7 @@ func FuzzMask(f *testing.F) {
 	seed(f)
 	f.Fuzz(func(t *testing.T, src []byte) {
 		original := bytes.Clone(src)
-		m := mask(src)
+		m := mask(src, nil)
 		if len(m.out) != len(src) || !bytes.Equal(src, original) {
 			t.Fatal("the copy has another length, or the source was changed")
 		}

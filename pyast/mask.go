@@ -24,8 +24,8 @@ type masker struct {
 	err      error
 }
 
-func mask(src []byte) *masker {
-	m := &masker{src: src, out: bytes.Clone(src)}
+func mask(src, room []byte) *masker {
+	m := &masker{src: src, out: append(room, src...)}
 	indents := []int{0}
 	for m.at < len(src) && m.err == nil {
 		lineStart := m.at

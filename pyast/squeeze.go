@@ -11,13 +11,9 @@ import (
 // parse hands the masked text to tree-sitter without its empty lines and runs
 // of blanks. Masking has made half of a typical file blank, and the lexer
 // reads every blank several times.
-func parse(masked []byte) (*cst.Tree, error) {
-	room := buffers.Get().(*buffer)
+func (room *buffer) parse(masked []byte) (*cst.Tree, error) {
 	text, origin := slices.Grow(room.text, len(masked)), slices.Grow(room.origin, len(masked)+1)
-	defer func() {
-		room.text, room.origin = text[:0], origin[:0]
-		buffers.Put(room)
-	}()
+	room.text, room.origin = text, origin
 	keep := func(from, to int) {
 		text = append(text, masked[from:to]...)
 		for at := from; at < to; at++ {
@@ -46,10 +42,10 @@ func parse(masked []byte) (*cst.Tree, error) {
 	return tree, err
 }
 
-// A buffer is five times the size of its file, so each worker uses one again.
+// A buffer is six times the size of its file, so each worker uses one again.
 type buffer struct {
-	text   []byte
-	origin []uint32
+	masked, text []byte
+	origin       []uint32
 }
 
 var buffers = sync.Pool{New: func() any { return new(buffer) }}

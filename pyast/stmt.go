@@ -3,6 +3,7 @@ package pyast
 import (
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agentlint/agentlint/internal/cst"
 	"github.com/agentlint/agentlint/internal/ir"
@@ -98,6 +99,9 @@ func (l *lowerer) importedAs(item cst.Node) cst.Node {
 }
 
 func (l *lowerer) dotted(n cst.Node) string {
+	if text := l.text(n); !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf || r != '.' && !isWord(byte(r)) }) {
+		return text
+	}
 	var parts []string
 	for child := range l.Children(n) {
 		parts = append(parts, l.name(child))
@@ -145,7 +149,7 @@ func (l *lowerer) assignment(n cst.Node) ir.Value {
 	if right != cst.None {
 		v = l.expr(right)
 		if l.scope.kind == classScope && declared != nil && declared.Pattern == "" {
-			declared.Pattern = l.patternArgument(right)
+			declared = l.constrained(declared, right)
 		}
 		l.b.Declare(v, declared)
 		l.assign(left, v)

@@ -33,7 +33,9 @@ func runStage(ctx context.Context, stage, dir string, jobs int) error {
 	parallel.Each(jobs, len(files), func(i int) {
 		switch python := files[i].Language == project.Python; {
 		case python && stage == "parse":
-			_, _ = pyast.Parse(files[i].Text)
+			if tree, err := pyast.Parse(files[i].Text); err == nil {
+				tree.Release()
+			}
 		case python:
 			lowered[i], _ = pyast.Lower(files[i].Text, false)
 		case stage == "parse":

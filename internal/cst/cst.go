@@ -66,7 +66,7 @@ func (g *grammar) parse(source []byte) (*Tree, error) {
 	case C.FLAT_GAVE_UP:
 		return nil, ErrGaveUp
 	}
-	nodes := make([]node, flat.count)
-	copy(nodes, unsafe.Slice((*node)(unsafe.Pointer(flat.nodes)), flat.count))
-	return &Tree{nodes: nodes, kinds: g.kinds, fields: g.fields}, nil
+	t := trees.Get().(*Tree)
+	*t = Tree{append(t.nodes[:0], unsafe.Slice((*node)(unsafe.Pointer(flat.nodes)), flat.count)...), g.kinds, g.fields}
+	return t, nil
 }

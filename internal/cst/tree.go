@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"sync"
 
 	"github.com/agentlint/agentlint/internal/limit"
 )
@@ -38,6 +39,11 @@ type Tree struct {
 	nodes         []node
 	kinds, fields []string
 }
+
+var trees = sync.Pool{New: func() any { return new(Tree) }}
+
+// Release lets a tree's memory serve another. The tree must not be used afterwards.
+func (t *Tree) Release() { trees.Put(t) }
 
 // Kind returns the grammar's name for a node, or "ERROR".
 func (t *Tree) Kind(n Node) string {

@@ -3,6 +3,8 @@ package ir
 import (
 	"slices"
 	"sync"
+
+	"github.com/agentlint/agentlint/internal/slab"
 )
 
 // A Builder emits one function and builds its SSA form on the way, by the
@@ -29,11 +31,18 @@ type scratch struct {
 	instrs  []Instr
 	args    []Value
 	blocks  []Block
-	defs    map[[2]int32]Value // by block and variable
-	pending [][]pendingPhi     // by block; nil once sealed
+	defs    map[definition]Value
+	pending [][]pendingPhi // by block; nil once sealed
+
+	// Functions that follow each other in a file then do so in memory.
+	instrRoom slab.Of[Instr]
+	blockRoom slab.Of[Block]
+	edgeRoom  slab.Of[int32]
 }
 
-var scratches = sync.Pool{New: func() any { return &scratch{defs: map[[2]int32]Value{}} }}
+var scratches = sync.Pool{New: func() any { return &scratch{defs: map[definition]Value{}} }}
+
+type definition struct{ block, variable int32 }
 
 type pendingPhi struct {
 	variable int32
@@ -191,8 +200,11 @@ func (b *Builder) end(op Op, span Span, args []Value, succs ...int32) {
 	if !live {
 		return // an edge from dead code would put undefined values into phis
 	}
-	b.Func.Blocks[from].Succs = succs
+	b.Func.Blocks[from].Succs = b.edgeRoom.Clone(succs)
 	for _, to := range succs {
+		if b.Func.Blocks[to].Preds == nil {
+			b.Func.Blocks[to].Preds = b.edgeRoom.Make(2)[:0]
+		}
 		b.Func.Blocks[to].Preds = append(b.Func.Blocks[to].Preds, from)
 	}
 }
@@ -270,11 +282,11 @@ func (b *Builder) Finish() Value {
 		}
 	}
 	b.removeTrivialPhis()
-	b.Func.Instrs = slices.Clone(b.instrs)
-	b.blocks, b.Func.Blocks = b.Func.Blocks[:0], slices.Clone(b.Func.Blocks)
+	b.Func.Instrs = b.instrRoom.Clone(b.instrs)
+	b.blocks, b.Func.Blocks = b.Func.Blocks[:0], b.blockRoom.Clone(b.Func.Blocks)
 	b.instrs, b.pending = b.instrs[:0], b.pending[:0]
 	if len(b.defs) > 512 {
-		b.defs = map[[2]int32]Value{} // clearing a large map would tax every small function after it
+		b.defs = map[definition]Value{} // clearing a large map would tax every small function after it
 	}
 	clear(b.defs)
 	scratches.Put(b.scratch)

@@ -119,7 +119,7 @@ func New(modules []*Module, jobs int) *Program {
 	p.declare()
 	p.initObjects(p.Size)
 	p.initMembers(p.Size)
-	p.readers = make([]reader, 1, 1+p.Size/3)
+	p.readers = make([]reader, 1, 1+p.Size*2/3)
 	// Member lookup needs the hierarchy, and that needs only imports and class statements.
 	for _, fn := range p.Funcs {
 		if fn.Parent == nil {

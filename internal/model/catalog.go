@@ -123,10 +123,10 @@ func NewCatalog(language string, files []Rows) *Catalog {
 			}
 		}
 	}
-	for _, table := range []interface{ addTo(*sieve) }{
+	for i, table := range []interface{ addTo(*sieve, tableSet) }{
 		&c.decorators, &c.registrars, &c.bases, &c.sources, &c.types, &c.sinks, &c.sanitizers, &c.functions, &c.properties, &c.returns, &c.callbacks,
 	} {
-		table.addTo(&c.sieve)
+		table.addTo(&c.sieve, 1<<i)
 	}
 	return c
 }
@@ -144,14 +144,19 @@ func (c *Catalog) addSource(s *Source) {
 
 // Match returns the rows for a name; outside is false for a project's own definition.
 func (c *Catalog) Match(name string, outside bool) *Match {
-	if !c.sieve.passes(name) {
+	tables := c.sieve.tables(name)
+	if tables == 0 {
 		return c.empty
 	}
 	memo := &c.matches[0]
 	if outside {
 		memo = &c.matches[1]
 	}
-	return memo.Get(name, func() *Match { return c.match(NewName(name, outside)) })
+	return memo.Get(name, func() *Match {
+		q := NewName(name, outside)
+		q.skipped = ^tables
+		return c.match(q)
+	})
 }
 
 func (c *Catalog) match(q *Name) *Match {

@@ -55,11 +55,12 @@ func checkPattern(pattern string) error {
 
 // Glob reports whether s matches a pattern in which * is any run of bytes.
 func Glob(pattern, s string) bool {
-	head, tail, starred := strings.Cut(pattern, "*")
-	if !starred {
+	star := strings.IndexByte(pattern, '*')
+	if star < 0 {
 		return pattern == s
 	}
-	s, ok := strings.CutPrefix(s, head)
+	tail := strings.TrimLeft(pattern[star:], "*")
+	s, ok := strings.CutPrefix(s, pattern[:star])
 	if !ok || tail == "" {
 		return ok
 	}
@@ -95,6 +96,7 @@ type Table[T any] struct {
 	// Patterns with a star in the last segment go by the first, or by "" if that has one too.
 	byFirst map[string][]indexed[T]
 	tops    map[string]bool
+	bit     tableSet // in its catalogue's sieve
 }
 
 type indexed[T any] struct {
@@ -131,7 +133,8 @@ func (x *Table[T]) Add(patterns []string, row T) {
 type Name struct {
 	segments     []string
 	outside      bool
-	found, exact int // rows that the look-ups have returned
+	skipped      tableSet // those that the sieve has ruled out
+	found, exact int      // rows that the look-ups have returned
 }
 
 // NewName prepares a name; outside is false for a project's own definition.
@@ -143,6 +146,9 @@ func NewName(name string, outside bool) *Name {
 // count only for a member from outside the project that no other row knows.
 // A row such as **.invoke knows no more than they do, so it does not hide them.
 func (x *Table[T]) Find(name *Name) []T {
+	if name.skipped&x.bit != 0 {
+		return nil
+	}
 	var exact, loose []T
 	known := false
 	member := name.outside && name.segments[0] != "builtins"
@@ -167,33 +173,3 @@ func (x *Table[T]) Find(name *Name) []T {
 
 // Knows reports whether some pattern ends in exactly this segment.
 func (x *Table[T]) Knows(last string) bool { return len(x.byLast[last]) > 0 }
-
-// A sieve tells by their first and last segments that most names match no row.
-type sieve struct {
-	firsts, lasts map[string]bool
-	globs         [][2]string // of the patterns that have a star in both
-}
-
-func (x *Table[T]) addTo(s *sieve) {
-	if s.lasts == nil {
-		s.firsts, s.lasts = map[string]bool{}, map[string]bool{}
-	}
-	for last := range x.byLast {
-		s.lasts[last] = true
-	}
-	for first := range x.byFirst {
-		s.firsts[first] = true
-	}
-	for _, e := range x.byFirst[""] {
-		s.globs = append(s.globs, [2]string{e.segments[0], e.segments[len(e.segments)-1]})
-	}
-}
-
-func (s *sieve) passes(name string) bool {
-	slash := strings.LastIndexByte(name, '/') + 1
-	first, last := name, name
-	if dot := strings.IndexByte(name[slash:], '.'); dot >= 0 {
-		first, last = name[:slash+dot], Last(name)
-	}
-	return s.lasts[last] || s.firsts[first] || slices.ContainsFunc(s.globs, func(glob [2]string) bool { return Glob(glob[0], first) && Glob(glob[1], last) })
-}
