@@ -203,16 +203,7 @@ func (a *analyzer) holds(f *pass.Flow, it item, use *usage) bool {
 		case fn.Class != nil && slices.ContainsFunc(use.holders, func(c *link.Class) bool { return fn.Class.Inherits(c) }):
 			return true
 		}
-		key := holding{stop.Fn, it.owner}
-		if _, seen := a.holding[key]; !seen {
-			a.holding[key] = false
-			for v := 0; v < len(stop.Fn.Instrs) && !a.holding[key]; v++ {
-				if a.isInstance(stop.At(ir.Value(v)), it.owner) {
-					a.holding[key] = true
-				}
-			}
-		}
-		return a.holding[key]
+		return slices.ContainsFunc(a.instancesIn(stop.Fn), func(c *link.Class) bool { return c.Inherits(it.owner) })
 	})
 }
 
@@ -221,25 +212,28 @@ func (a *analyzer) imports(m *link.Module, it item) bool {
 	return slices.ContainsFunc(a.readsOf(it.name), func(r link.Ref) bool { return r.Fn == m.Funcs[0] && a.Variable(r) == a.Variable(it.at) })
 }
 
-type holding struct {
-	fn    *link.Func
-	class *link.Class
-}
-
-func (a *analyzer) isInstance(r link.Ref, class *link.Class) bool {
-	for o := range a.Objects(r) {
-		if o.Kind == link.Instance && o.Class.Inherits(class) {
-			return true
+// instancesIn returns the classes whose instances a function's values can be.
+func (a *analyzer) instancesIn(fn *link.Func) []*link.Class {
+	classes, seen := a.instances[fn]
+	if seen {
+		return classes
+	}
+	for v := range fn.Instrs {
+		for o := range a.Objects(link.Ref{Fn: fn, V: ir.Value(v)}) {
+			if o.Kind == link.Instance && !slices.Contains(classes, o.Class) {
+				classes = append(classes, o.Class)
+			}
 		}
 	}
-	return false
+	a.instances[fn] = classes
+	return classes
 }
 
 // isLaxBackend reports whether only siblings of the sink's class enforce a policy.
 func (a *analyzer) isLaxBackend(f *pass.Flow, use *usage) bool {
 	class := f.Sink.Fn.Class
 	return class != nil && len(class.MRO) > 1 && isOpen(f) && !slices.ContainsFunc(use.enforcers, func(fn *link.Func) bool {
-		return fn.Class == nil || a.Related(fn.Class, class) && !replaces(class, fn) || !fn.Class.Inherits(class.MRO[1])
+		return fn.Class == nil || fn.Class.Related(class) && !replaces(class, fn) || !fn.Class.Inherits(class.MRO[1])
 	})
 }
 

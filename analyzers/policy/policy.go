@@ -23,13 +23,13 @@ import (
 
 type analyzer struct {
 	*pass.Pass
-	homes    homes
-	checks   map[*pass.Flow][]check
-	asked    map[*sinks.Sink]int
-	holding  map[holding]bool
-	escaping map[*link.Class]bool
-	keepers  map[*link.Class][]*link.Class
-	reads    map[string][]link.Ref // the loads of each field, key and global, by name
+	homes     homes
+	checks    map[*pass.Flow][]check
+	asked     map[*sinks.Sink]int
+	instances map[*link.Func][]*link.Class
+	escaping  map[*link.Class]bool
+	keepers   map[*link.Class][]*link.Class
+	reads     map[string][]link.Ref // the loads of each field, key and global, by name
 }
 
 // A check is one that lies in a function on a flow's route.
@@ -40,7 +40,7 @@ type check struct {
 
 // Run adds its claims to a pass whose flows have been judged, and withdraws those that it explains.
 func Run(p *pass.Pass) {
-	a := &analyzer{Pass: p, checks: map[*pass.Flow][]check{}, asked: map[*sinks.Sink]int{}, holding: map[holding]bool{}, reads: map[string][]link.Ref{}}
+	a := &analyzer{Pass: p, checks: map[*pass.Flow][]check{}, asked: map[*sinks.Sink]int{}, instances: map[*link.Func][]*link.Class{}, reads: map[string][]link.Ref{}}
 	a.homes = a.findHomes()
 	for _, f := range p.Flows {
 		if isOpen(f) {

@@ -2,7 +2,6 @@ package driver
 
 import (
 	"runtime"
-	"runtime/debug"
 	"runtime/metrics"
 	"time"
 	"unsafe"
@@ -19,15 +18,12 @@ const (
 // prepareHeap reserves heap and gives it back untouched, marked for huge pages. With a core to spare, it
 // then has the kernel map each page just before it is needed. Page faults would take a fifth of a run.
 func prepareHeap(size int, ahead bool) (stop func()) {
-	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // a collection that saw the reserve alive would set the next one's goal by it
 	reserved := make([]byte, size)
 	start := uintptr(unsafe.Pointer(&reserved[0]))
-	if unix.Madvise(reserved, unix.MADV_HUGEPAGE) != nil {
-		return func() {}
-	}
+	advised := unix.Madvise(reserved, unix.MADV_HUGEPAGE) == nil
 	runtime.GC()
 	done := make(chan struct{})
-	if ahead {
+	if advised && ahead {
 		go mapAhead(start, uintptr(size), done)
 	}
 	return func() { close(done) }

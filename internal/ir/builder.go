@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/agentlint/agentlint/internal/intmap"
 	"github.com/agentlint/agentlint/internal/slab"
 )
 
@@ -31,8 +32,8 @@ type scratch struct {
 	instrs  []Instr
 	args    []Value
 	blocks  []Block
-	defs    map[definition]Value
-	pending [][]pendingPhi // by block; nil once sealed
+	defs    intmap.Of[int64, Value] // by definition
+	pending [][]pendingPhi          // by block; nil once sealed
 
 	// Functions that follow each other in a file then do so in memory.
 	instrRoom slab.Of[Instr]
@@ -40,9 +41,9 @@ type scratch struct {
 	edgeRoom  slab.Of[int32]
 }
 
-var scratches = sync.Pool{New: func() any { return &scratch{defs: map[definition]Value{}} }}
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
-type definition struct{ block, variable int32 }
+func definition(block, variable int32) int64 { return int64(block)<<32 | int64(variable) }
 
 type pendingPhi struct {
 	variable int32
@@ -285,10 +286,7 @@ func (b *Builder) Finish() Value {
 	b.Func.Instrs = b.instrRoom.Clone(b.instrs)
 	b.blocks, b.Func.Blocks = b.Func.Blocks[:0], b.blockRoom.Clone(b.Func.Blocks)
 	b.instrs, b.pending = b.instrs[:0], b.pending[:0]
-	if len(b.defs) > 512 {
-		b.defs = map[definition]Value{} // clearing a large map would tax every small function after it
-	}
-	clear(b.defs)
+	b.defs.Clear()
 	scratches.Put(b.scratch)
 	b.scratch = nil
 	if b.parent == nil {

@@ -11,7 +11,7 @@ func (b *Builder) NewVar() *Var {
 // Write assigns a variable of this function or of an enclosing one.
 func (b *Builder) Write(x *Var, v Value, span Span) {
 	if x.owner == b {
-		b.defs[definition{b.current(), x.id}] = v
+		b.defs.Set(definition(b.current(), x.id), v)
 	} else {
 		b.reach(x)
 		x.shared = true
@@ -58,7 +58,7 @@ func (b *Builder) capture(nested *Builder) Value {
 
 func (b *Builder) lookup(variable, block int32) Value {
 	at := block
-	v, found := b.defs[definition{at, variable}]
+	v, found := b.defs.Lookup(definition(at, variable))
 	// The answer is noted 0, 1, 2, 4... blocks back, so that the arms of a long switch do not each walk to its top.
 	passed := make([]int32, 0, 32)
 	for steps := 0; !found && steps < len(b.pending) && b.pending[at] == nil && len(b.Func.Blocks[at].Preds) == 1; steps++ {
@@ -68,12 +68,12 @@ func (b *Builder) lookup(variable, block int32) Value {
 		}
 		b.spend(1)
 		at = b.Func.Blocks[at].Preds[0]
-		v, found = b.defs[definition{at, variable}]
+		v, found = b.defs.Lookup(definition(at, variable))
 	}
 	if !found {
 		b.spend(phiSteps + len(b.Func.Blocks[at].Preds))
 		v = b.add(Instr{Op: Phi, Block: at}, nil)
-		b.defs[definition{at, variable}] = v
+		b.defs.Set(definition(at, variable), v)
 		if b.pending[at] != nil {
 			b.pending[at] = append(b.pending[at], pendingPhi{variable, v})
 		} else {
@@ -84,12 +84,12 @@ func (b *Builder) lookup(variable, block int32) Value {
 					b.instrs = b.instrs[:v] // no loop led back to it, so nothing has seen it
 				}
 				v = only
-				b.defs[definition{at, variable}] = v
+				b.defs.Set(definition(at, variable), v)
 			}
 		}
 	}
 	for _, on := range passed {
-		b.defs[definition{on, variable}] = v
+		b.defs.Set(definition(on, variable), v)
 	}
 	return v
 }

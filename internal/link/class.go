@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentlint/agentlint/internal/intmap"
 	"github.com/agentlint/agentlint/internal/ir"
 	"github.com/agentlint/agentlint/internal/model"
 	"github.com/agentlint/agentlint/internal/project"
@@ -25,10 +26,13 @@ type Class struct {
 	qualified    string
 	names        []string
 	init         *Func
+	members      intmap.Of[symbol, *memberTable] // of its family, if it stands for one
 	early        []*memberTable
-	family       *Class // one stands for all the classes that inheritance connects
+	implements   []*Class // the interfaces that it fits without naming them
+	kin          []int32  // the sorted indexes of the related classes, once asked for
+	family       *Class   // one stands for all the classes that inheritance connects
 	bases        []*Class
-	defines      map[symbol]bool
+	defines      intmap.Of[symbol, bool]
 	named        map[string]*Func // the last overload is the implementation
 	match        *model.Match
 }
@@ -63,27 +67,37 @@ func (c *Class) Field(name string) (*ir.Field, *Class) {
 
 // Inherits reports whether c is base or one of its descendants.
 func (c *Class) Inherits(base *Class) bool {
-	return slices.Contains(c.MRO, base) || len(base.Interface) > 0 && slices.Contains(base.Subs, c)
+	return slices.Contains(c.MRO, base) || slices.Contains(c.implements, base)
 }
 
 // Related reports whether one object can be an instance of both classes.
-func (p *Program) Related(a, b *Class) bool {
-	if a.family != b.family {
+func (c *Class) Related(other *Class) bool {
+	if c.family != other.family {
 		return false
 	}
-	if a.Inherits(b) || b.Inherits(a) {
-		return true
+	if c.kin == nil {
+		c.findKin()
 	}
-	if len(a.Subs) == 0 || len(b.Subs) == 0 || a.Module.File.Language == project.Go {
-		return false
+	_, found := slices.BinarySearch(c.kin, other.index)
+	return found
+}
+
+func (c *Class) findKin() {
+	add := func(classes []*Class) {
+		for _, k := range classes {
+			c.kin = append(c.kin, k.index)
+		}
 	}
-	key := uint64(a.index)<<32 | uint64(b.index)
-	related, seen := p.related[key]
-	if !seen {
-		related = slices.ContainsFunc(a.Subs, func(sub *Class) bool { return sub.Inherits(b) })
-		p.related[key] = related
+	add(c.MRO)
+	add(c.implements)
+	add(c.Subs)
+	// Nearly any two Go interfaces have some implementer in common.
+	for i := 0; i < len(c.Subs) && c.Module.File.Language != project.Go; i++ {
+		add(c.Subs[i].MRO)
+		add(c.Subs[i].implements)
 	}
-	return related
+	slices.Sort(c.kin)
+	c.kin = slices.Clone(slices.Compact(c.kin))
 }
 
 func (p *Program) buildHierarchy() {
@@ -97,7 +111,7 @@ func (p *Program) buildHierarchy() {
 		}
 		if fn.Class != nil {
 			fn.Class.Methods = append(fn.Class.Methods, fn)
-			if fn.Class.defines[fn.name] = true; fn.Binding != Setter {
+			if fn.Class.defines.Set(fn.name, true); fn.Binding != Setter {
 				fn.Class.named[fn.ShortName()] = fn
 			}
 			p.methods[fn.ShortName()] = append(p.methods[fn.ShortName()], fn)

@@ -68,7 +68,7 @@ func (d *declarer) note(name symbol, getter, assigned bool) {
 func (d *declarer) module(m *Module) {
 	m.cells, m.types = make([]Var, m.IR.Cells), map[[2]string]set{}
 	for _, c := range m.IR.Classes {
-		class := d.classes.New(Class{Class: c, Module: m, qualified: m.Name + "." + c.Name, defines: map[symbol]bool{}, named: map[string]*Func{}})
+		class := d.classes.New(Class{Class: c, Module: m, qualified: m.Name + "." + c.Name, named: map[string]*Func{}})
 		class.match, m.Classes = m.Catalog.Match(class.qualified, false), append(m.Classes, class)
 	}
 	size, operands := 0, 0
@@ -113,10 +113,10 @@ func (d *declarer) instruction(r Ref) {
 	}
 	switch name := fn.names[r.V]; in.Op {
 	case ir.SetGlobal:
-		if x := m.space.vars[name]; x != nil {
+		if x := m.space.vars.Get(name); x != nil {
 			x.Defs = append(x.Defs, r)
 		} else {
-			m.space.vars[name] = d.vars.New(Var{Name: in.Name, Defs: d.refs.Clone([]Ref{r})})
+			m.space.vars.Set(name, d.vars.New(Var{Name: in.Name, Defs: d.refs.Clone([]Ref{r})}))
 		}
 	case ir.SetCell:
 		m.cells[in.Aux].Defs = append(m.cells[in.Aux].Defs, r)
@@ -124,7 +124,7 @@ func (d *declarer) instruction(r Ref) {
 		m.Classes[in.Aux].Ref = r
 	case ir.Store:
 		if base := r.Arg(0).Instr(); base.Op == ir.NewClass {
-			m.Classes[base.Aux].defines[name] = true
+			m.Classes[base.Aux].defines.Set(name, true)
 		} else if r.Arg(0).IsSelf() {
 			d.note(name, false, true)
 		}

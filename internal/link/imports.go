@@ -2,10 +2,12 @@ package link
 
 import (
 	"cmp"
+	"encoding/binary"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/agentlint/agentlint/internal/intmap"
 	"github.com/agentlint/agentlint/internal/ir"
 	"github.com/agentlint/agentlint/internal/project"
 )
@@ -13,12 +15,15 @@ import (
 // A namespace is a Python file or folder, or a Go package.
 type namespace struct {
 	path     string // without .py or /__init__.py
-	vars     map[symbol]*Var
+	vars     intmap.Of[symbol, *Var]
+	children map[string]*namespace // nil unless it is a folder
+	index    int32
 	modules  []*Module // none for a folder with no __init__.py
-	folder   bool
 	hasStars bool
 	object   set // of a Go package
 }
+
+func (n *namespace) isFolder() bool { return n.children != nil }
 
 // An importedPackage is what an import yields. A Python namespace package can
 // span folders; the nearest comes first. A member that none has is taken to be
@@ -26,7 +31,7 @@ type namespace struct {
 type importedPackage struct {
 	name   string
 	spaces []*namespace
-	object set
+	others intmap.Of[symbol, set] // its members that are no variables
 }
 
 type importKey struct {
@@ -45,16 +50,16 @@ type importer struct {
 	golang   map[string]*namespace
 	imported map[importKey]set
 	nested   map[objectName]set
-	packages map[string]*importedPackage
+	packages map[string]set
 }
 
 func (p *Program) nameModules() {
-	p.importer = importer{map[string]*namespace{}, map[string][]*namespace{}, map[string]*namespace{}, map[importKey]set{}, map[objectName]set{}, map[string]*importedPackage{}}
+	p.importer = importer{map[string]*namespace{}, map[string][]*namespace{}, map[string]*namespace{}, map[importKey]set{}, map[objectName]set{}, map[string]set{}}
 	written := map[[2]string]bool{} // the first two parts of each absolute import
 	for _, m := range p.Modules {
 		if m.dir = path.Dir(m.File.Path); m.File.Language == project.Go {
 			if m.Name = m.IR.Package; p.golang[m.Name] == nil {
-				p.golang[m.Name] = &namespace{path: m.Name, vars: map[symbol]*Var{}}
+				p.golang[m.Name] = &namespace{path: m.Name, index: int32(len(p.golang))}
 			}
 			m.space = p.golang[m.Name]
 		} else {
@@ -85,11 +90,15 @@ func (p *Program) nameModules() {
 
 func (p *Program) pythonSpace(name string) *namespace {
 	if p.python[name] == nil {
-		space := &namespace{path: name, vars: map[symbol]*Var{}}
+		space := &namespace{path: name, index: ^int32(len(p.python))}
 		p.python[name] = space
 		p.byBase[path.Base(name)] = append(p.byBase[path.Base(name)], space)
 		if name != "." {
-			p.pythonSpace(path.Dir(name)).folder = true
+			parent := p.pythonSpace(path.Dir(name))
+			if parent.children == nil {
+				parent.children = map[string]*namespace{}
+			}
+			parent.children[path.Base(name)] = space
 		}
 	}
 	return p.python[name]
@@ -137,7 +146,7 @@ func (p *Program) importModule(m *Module, name string, dots int32) set {
 	case len(parts) == 1:
 		spaces, parts = p.roots(m, parts[0]), nil
 	}
-	p.imported[key] = p.packageOf(name, p.descend(spaces, parts))
+	p.imported[key] = p.packageOf(name, descend(spaces, parts))
 	return p.imported[key]
 }
 
@@ -148,7 +157,7 @@ func (p *Program) below(top set, name, rest string) (s set) {
 			break
 		}
 		if s = p.nested[objectName{top, name}]; s == 0 {
-			s = p.packageOf(name, p.descend(o.pkg.spaces, strings.Split(rest, ".")))
+			s = p.packageOf(name, descend(o.pkg.spaces, strings.Split(rest, ".")))
 			p.nested[objectName{top, name}] = s
 		}
 		return s
@@ -156,9 +165,9 @@ func (p *Program) below(top set, name, rest string) (s set) {
 	return p.named(Outside, name)
 }
 
-func (p *Program) descend(spaces []*namespace, parts []string) []*namespace {
+func descend(spaces []*namespace, parts []string) []*namespace {
 	for _, part := range parts {
-		spaces = p.submodules(spaces, part)
+		spaces = submodules(spaces, part)
 	}
 	return spaces
 }
@@ -172,9 +181,9 @@ func (p *Program) roots(m *Module, top string) []*namespace {
 		parent := path.Dir(space.path)
 		above := parent == "." || strings.HasPrefix(from+"/", parent+"/")
 		switch {
-		case library && (!space.folder || p.isPackage(parent) && parent != "."):
+		case library && (!space.isFolder() || p.isPackage(parent) && parent != "."):
 		case p.isPackage(parent) && !above:
-		case space.folder || above || len(p.byBase[top]) == 1 || path.Base(parent) == "src":
+		case space.isFolder() || above || len(p.byBase[top]) == 1 || path.Base(parent) == "src":
 			found = append(found, space)
 		}
 	}
@@ -202,13 +211,11 @@ func sharedFolders(a, b string) int {
 	return n
 }
 
-func (p *Program) submodules(spaces []*namespace, name string) []*namespace {
+func submodules(spaces []*namespace, name string) []*namespace {
 	var subs []*namespace
 	for _, space := range spaces {
-		if space.folder {
-			if sub := p.python[path.Join(space.path, name)]; sub != nil {
-				subs = append(subs, sub)
-			}
+		if sub := space.children[name]; sub != nil {
+			subs = append(subs, sub)
 		}
 	}
 	return subs
@@ -218,12 +225,14 @@ func (p *Program) packageOf(name string, spaces []*namespace) set {
 	if len(spaces) == 0 {
 		return p.named(Outside, name)
 	}
-	key := name
+	key := append(append(make([]byte, 0, 128), name...), 0)
 	for _, space := range spaces {
-		key += "\x00" + space.path
+		key = binary.LittleEndian.AppendUint32(key, uint32(space.index))
 	}
-	if p.packages[key] == nil {
-		p.packages[key] = &importedPackage{name: name, spaces: spaces}
+	s := p.packages[string(key)]
+	if s == 0 {
+		s = p.add(Object{Kind: module, pkg: &importedPackage{name: name, spaces: spaces}})
+		p.packages[string(key)] = s
 	}
-	return p.once(&p.packages[key].object, Object{Kind: module, pkg: p.packages[key]})
+	return s
 }

@@ -41,7 +41,7 @@ func (p *Program) findImplementers(c *Class) {
 				return has == nil || c.Module.File.Language == project.Go && !p.hasSignature(has, m, c.Module)
 			}
 			if !tried[k] && k.Module.Catalog == c.Module.Catalog && (!isCommon || k.Module.Name == c.Module.Name) && !slices.ContainsFunc(wanted, lacks) {
-				c.Subs = append(c.Subs, k)
+				c.Subs, k.implements = append(c.Subs, k), append(k.implements, c)
 			}
 			tried[k] = true
 		}

@@ -18,17 +18,9 @@ type memberTable struct {
 }
 
 type memberTables struct {
-	members map[uint64]*memberTable // by family and name
-	views   map[uint64]*view        // by object and name
-	outside map[uint64]set          // the members of outside names, and submodules
-
 	tableRoom slab.Of[memberTable]
 	slotRoom  slab.Of[slot]
 	viewRoom  slab.Of[view]
-}
-
-func (t *memberTables) initMembers(size int) {
-	t.members, t.views, t.outside = make(map[uint64]*memberTable, size/32), make(map[uint64]*view, size/32), make(map[uint64]set, size/32)
 }
 
 type slotKey struct {
@@ -50,11 +42,11 @@ type view struct {
 }
 
 func (p *Program) table(c *Class, name symbol) *memberTable {
-	key := pair(cmp.Or(c.family, c).index, name)
-	t := p.members[key]
+	members := &cmp.Or(c.family, c).members
+	t := members.Get(name)
 	if t == nil {
 		t = p.tableRoom.New(memberTable{name: name})
-		if p.members[key] = t; !p.hierarchy {
+		if members.Set(name, t); !p.hierarchy {
 			c.early = append(c.early, t)
 		}
 	}
@@ -68,7 +60,6 @@ func (p *Program) shareTables() {
 			if c.family != c {
 				shared := p.table(c, own.name)
 				shared.slots = append(shared.slots, own.slots...)
-				delete(p.members, pair(c.index, own.name))
 			}
 		}
 		c.early = nil
@@ -91,7 +82,7 @@ func (p *Program) storeMember(c *Class, static bool, name symbol, values set) {
 	t := p.table(c, name)
 	s := t.slot(slotKey{c, static})
 	if s == nil {
-		s = p.slotRoom.New(slot{slotKey: slotKey{c, static}, defined: static && c.defines[name]})
+		s = p.slotRoom.New(slot{slotKey: slotKey{c, static}, defined: static && c.defines.Get(name)})
 		t.slots = append(t.slots, s)
 		for _, v := range t.views {
 			if p.sees(v, s) {
@@ -113,7 +104,7 @@ func (p *Program) sees(v *view, s *slot) bool {
 	case v.of.Kind != Instance && !s.static:
 		return false
 	case v.of.Open:
-		return p.Related(v.of.Class, s.class)
+		return v.of.Class.Related(s.class)
 	}
 	return v.of.Class.Inherits(s.class)
 }
@@ -146,11 +137,12 @@ func (p *Program) member(o *Object, name symbol) set {
 		}
 		return 0
 	}
-	v := p.views[pair(o.alone, name)]
+	v := o.views.Get(name)
 	if v == nil {
 		t := p.table(o.Class, name)
 		v = p.viewRoom.New(view{of: o})
-		p.views[pair(o.alone, name)], t.views = v, append(t.views, v)
+		o.views.Set(name, v)
+		t.views = append(t.views, v)
 		p.lookUp(v, name)
 		for _, s := range t.slots {
 			if p.sees(v, s) {
@@ -164,7 +156,7 @@ func (p *Program) member(o *Object, name symbol) set {
 
 // settledMember returns a member that the worklist has asked for. It changes nothing.
 func (p *Program) settledMember(o *Object, name symbol) set {
-	if v := p.views[pair(o.alone, name)]; v != nil {
+	if v := o.views.Get(name); v != nil {
 		return v.set
 	}
 	return 0
@@ -185,7 +177,7 @@ func (p *Program) lookUp(v *view, name symbol) {
 		if v.of.Kind == super {
 			order = order[1:]
 		}
-		at := slices.IndexFunc(order, func(k *Class) bool { return k.defines[name] })
+		at := slices.IndexFunc(order, func(k *Class) bool { return k.defines.Get(name) })
 		if at >= 0 && !slices.Contains(v.definers, order[at]) {
 			v.definers = append(v.definers, order[at])
 		}
@@ -233,7 +225,7 @@ func (p *Program) load(m *Module, base set, name symbol) set {
 }
 
 func (p *Program) outsideMember(m *Module, o *Object, name symbol) set {
-	s, seen := p.outside[pair(o.alone, name)]
+	s, seen := o.members.Lookup(name)
 	if !seen {
 		full := o.Name + "." + p.spellings[name].text
 		if holds := m.Catalog.Holds(full); holds != "" {
@@ -241,7 +233,7 @@ func (p *Program) outsideMember(m *Module, o *Object, name symbol) set {
 		} else {
 			s = p.named(Outside, full)
 		}
-		p.outside[pair(o.alone, name)] = s
+		o.members.Set(name, s)
 	}
 	return s
 }

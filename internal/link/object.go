@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentlint/agentlint/internal/intmap"
 	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/model"
 	"github.com/agentlint/agentlint/internal/slab"
@@ -34,9 +35,11 @@ type Object struct {
 	Class *Class
 	Name  string
 
-	box   *box
-	pkg   *importedPackage
-	match *model.Match // the rows for Name, in the catalogue that last asked
+	views   intmap.Of[symbol, *view] // of a class, an instance or super()
+	members intmap.Of[symbol, set]   // of an outside name
+	box     *box
+	pkg     *importedPackage
+	match   *model.Match // the rows for Name, in the catalogue that last asked
 }
 
 // A box holds a container's elements: all of them, then a tuple's first few by position.
@@ -77,7 +80,7 @@ func (key boxKey) inner() boxKey { return boxKey{fn: key.fn, v: ^key.v} }
 // initObjects makes room for what a program of so many instructions usually needs, since growing a map costs as much as filling it.
 func (t *objectTable) initObjects(size int) {
 	*t = objectTable{
-		setTable: setTable{isContainer: make([]bool, 1, 1+size/8), lists: make([]set, 0, size/4), byHash: make(map[uint64]set, size/32)},
+		setTable: setTable{isContainer: make([]bool, 1, 1+size/8), lists: make([]set, 0, size/4)},
 		objects:  make([]*Object, 1, 1+size/8), outsiders: [2]map[string]set{make(map[string]set, size/64), {}}, partials: map[partial]set{}, boxes: make(map[boxKey]set, size/32),
 	}
 }

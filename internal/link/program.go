@@ -32,7 +32,7 @@ type Program struct {
 	settled     bool // so are the sets
 	methods     map[string][]*Func
 	fieldWrites map[string][]FieldWrite
-	related     map[uint64]bool
+	related     map[classField][]*FieldWrite
 	stores      map[objectName][]FieldWrite
 	unknown     map[[3]symbol]*Object
 	callMethod  symbol
@@ -112,13 +112,12 @@ type Var struct {
 
 // New links modules, whose File, IR and Catalog the caller has set.
 func New(modules []*Module, jobs int) *Program {
-	p := &Program{Modules: modules, Jobs: jobs, methods: map[string][]*Func{}, related: map[uint64]bool{}, stores: map[objectName][]FieldWrite{}, unknown: map[[3]symbol]*Object{}}
+	p := &Program{Modules: modules, Jobs: jobs, methods: map[string][]*Func{}, related: map[classField][]*FieldWrite{}, stores: map[objectName][]FieldWrite{}, unknown: map[[3]symbol]*Object{}}
 	p.symbols, p.spellings = map[string]symbol{}, make([]spelling, 1)
 	p.resolver.Program, p.callMethod = p, p.symbol("__call__")
 	p.nameModules()
 	p.declare()
 	p.initObjects(p.Size)
-	p.initMembers(p.Size)
 	p.readers = make([]reader, 1, 1+p.Size*2/3)
 	// Member lookup needs the hierarchy, and that needs only imports and class statements.
 	for _, fn := range p.Funcs {

@@ -3,6 +3,7 @@ package link
 import (
 	"slices"
 
+	"github.com/agentlint/agentlint/internal/intmap"
 	"github.com/agentlint/agentlint/internal/limit"
 )
 
@@ -12,9 +13,9 @@ type set int32
 
 // A setTable holds no pointers, so the collector passes it over.
 type setTable struct {
-	isContainer []bool         // by object
-	lists       []set          // each set of several, as its length and then its members
-	byHash      map[uint64]set // a collision takes the next key
+	isContainer []bool                // by object
+	lists       []set                 // each set of several, as its length and then its members
+	byHash      intmap.Of[int32, set] // a collision takes the next key
 }
 
 // several returns the members of a negative set.
@@ -52,13 +53,15 @@ func (t *setTable) intern(members []set) set {
 		hash = (hash + uint64(one)) * 0x9e3779b97f4a7c15
 		hash ^= hash >> 29
 	}
-	for ; t.byHash[hash] != 0; hash++ {
-		if s := t.byHash[hash]; slices.Equal(t.several(s), members) {
+	key := int32(hash >> 34)
+	for ; t.byHash.Get(key) != 0; key++ {
+		if s := t.byHash.Get(key); slices.Equal(t.several(s), members) {
 			return s
 		}
 	}
 	s := set(-len(t.lists) - 1)
-	t.lists, t.byHash[hash] = append(append(t.lists, set(len(members))), members...), s
+	t.lists = append(append(t.lists, set(len(members))), members...)
+	t.byHash.Set(key, s)
 	return s
 }
 

@@ -35,9 +35,6 @@ func (t *symbolTable) symbol(text string) symbol {
 	return name
 }
 
-// pair makes one key of a number and a symbol, which maps are quickest with.
-func pair[N ~int32](n N, name symbol) uint64 { return uint64(uint32(n))<<32 | uint64(name) }
-
 const longestName = 100 // bytes
 
 // isNamed reports whether an instruction gets a symbol. A constant does if it could be the name of something.

@@ -8,7 +8,7 @@ import (
 
 // lookup finds a variable of a namespace, or of one that it imports with a star.
 func (p *Program) lookup(space *namespace, name symbol, seen []*namespace) *Var {
-	if x := space.vars[name]; x != nil || !space.hasStars || slices.Contains(seen, space) {
+	if x := space.vars.Get(name); x != nil || !space.hasStars || slices.Contains(seen, space) {
 		return x
 	}
 	for _, m := range space.modules {
@@ -45,7 +45,7 @@ func (p *Program) packageVar(pkg *importedPackage, name symbol) *Var {
 }
 
 func (p *Program) importsItself(x *Var, space *namespace) bool {
-	if !space.folder {
+	if !space.isFolder() {
 		return false
 	}
 	value := x.Defs[0].Arg(0)
@@ -66,10 +66,10 @@ func (p *Program) packageMember(pkg *importedPackage, name symbol) set {
 	if x := p.packageVar(pkg, name); x != nil {
 		return p.read(&x.cell)
 	}
-	s, seen := p.outside[pair(pkg.object, name)]
+	s, seen := pkg.others.Lookup(name)
 	if text := p.spellings[name].text; !seen {
-		s = p.packageOf(pkg.name+"."+text, p.submodules(pkg.spaces, text))
-		p.outside[pair(pkg.object, name)] = s
+		s = p.packageOf(pkg.name+"."+text, submodules(pkg.spaces, text))
+		pkg.others.Set(name, s)
 	}
 	return s
 }

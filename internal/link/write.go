@@ -109,6 +109,26 @@ func (fn *Func) Writes() []Write { return fn.writes }
 // FieldWrites returns every write to a field of this name, and with ir.Merge every construction from **fields.
 func (p *Program) FieldWrites(name string) []FieldWrite { return p.fieldWrites[name] }
 
+// RelatedWrites returns those that can change an instance of a class.
+func (p *Program) RelatedWrites(class *Class, name string) []*FieldWrite {
+	found, seen := p.related[classField{class, name}]
+	if !seen {
+		all := p.fieldWrites[name]
+		for i := range all {
+			if class.Related(all[i].Class) {
+				found = append(found, &all[i])
+			}
+		}
+		p.related[classField{class, name}] = found
+	}
+	return found
+}
+
+type classField struct {
+	class *Class
+	name  string
+}
+
 // SharedWrites returns the writes, in other functions, to the variables that a value is assigned to.
 func (p *Program) SharedWrites(r Ref) (writes []*Write) {
 	for _, user := range r.Fn.Uses(r.V) {
@@ -131,7 +151,7 @@ func (p *Program) Stores(base Ref, field string) []FieldWrite {
 	}
 	for _, w := range p.FieldWrites(field) {
 		for o := range p.Objects(base) {
-			if (o.Kind == Instance || o.Kind == Type) && (o.Class.Inherits(w.Class) || o.Open && p.Related(o.Class, w.Class)) {
+			if (o.Kind == Instance || o.Kind == Type) && (o.Class.Inherits(w.Class) || o.Open && o.Class.Related(w.Class)) {
 				found = append(found, w)
 				break
 			}

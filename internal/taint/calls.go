@@ -107,7 +107,7 @@ func (s *Search) construct(n *node, e *link.Edge) {
 		}
 	}
 	if n.state.jumps > 0 && n.path != nil {
-		s.fields(n, e.New, func(w link.FieldWrite) bool { return !w.Init && w.At(w.Root).IsSelf() })
+		s.fields(n, e.New, func(w *link.FieldWrite) bool { return !w.Init && w.At(w.Root).IsSelf() })
 	}
 }
 
@@ -219,7 +219,7 @@ func (s *Search) receiverClass(n *node, e *link.Edge, other *link.Class) (class 
 	case other.Inherits(n.self):
 		return other, true
 	}
-	return n.self, s.Related(n.self, other)
+	return n.self, n.self.Related(other)
 }
 
 // mayBe reports whether a value can be an instance of a class. Beside instances, an outside object is only a field's descriptor.
@@ -229,7 +229,7 @@ func (s *Search) mayBe(r link.Ref, class *link.Class) bool {
 		if o.Class == nil {
 			continue
 		}
-		if may = o.Class.Inherits(class) || o.Open && s.Related(o.Class, class) || class.Module.File.Language == project.Go; may {
+		if may = o.Class.Inherits(class) || o.Open && o.Class.Related(class) || class.Module.File.Language == project.Go; may {
 			break
 		}
 	}

@@ -187,17 +187,17 @@ func (s *Search) receiver(n *node) bool {
 	case n.scope != nil:
 		// The object's own construction is found through the call's receiver.
 		if n.scope.changed < 0 {
-			s.fields(n, n.self, func(w link.FieldWrite) bool { return !w.Init && w.At(w.Root).IsSelf() })
+			s.fields(n, n.self, func(w *link.FieldWrite) bool { return !w.Init && w.At(w.Root).IsSelf() })
 		}
 		return true
 	}
 	// A class that is built in many places is a value, like a path or a message: each instance has its own fields.
 	if init := n.Fn.Class.Method("__init__"); init != nil && len(init.Callers) > limit.Builders && len(n.Fn.Class.Subs) == 0 {
-		s.fields(n, n.self, func(w link.FieldWrite) bool { return !w.Init })
+		s.fields(n, n.self, func(w *link.FieldWrite) bool { return !w.Init })
 		return true
 	}
 	assigned := false
-	s.fields(n, n.self, func(w link.FieldWrite) bool {
+	s.fields(n, n.self, func(w *link.FieldWrite) bool {
 		assigned = assigned || w.At(w.Target).Instr().Op != ir.NewClass
 		return true
 	})
@@ -206,12 +206,12 @@ func (s *Search) receiver(n *node) bool {
 	return field != nil && (!assigned || field.Tag != "")
 }
 
-func (s *Search) fields(n *node, class *link.Class, wanted func(link.FieldWrite) bool) {
+func (s *Search) fields(n *node, class *link.Class, wanted func(*link.FieldWrite) bool) {
 	if class == nil {
 		class = n.Fn.Class
 	}
-	for _, w := range s.FieldWrites(n.path.head()) {
-		if s.Related(class, w.Class) && wanted(w) {
+	for _, w := range s.RelatedWrites(class, n.path.head()) {
+		if wanted(w) {
 			m := s.jump(n, w.At(w.Value), w.V)
 			if w.At(w.Root).IsSelf() && class.Inherits(w.Class) {
 				m.self = class
@@ -219,10 +219,7 @@ func (s *Search) fields(n *node, class *link.Class, wanted func(link.FieldWrite)
 			m.write(w.Write, w.Below, n.path.rest)
 		}
 	}
-	for _, w := range s.FieldWrites(ir.Merge) {
-		if !s.Related(class, w.Class) {
-			continue
-		}
+	for _, w := range s.RelatedWrites(class, ir.Merge) {
 		if field, _ := w.Class.Field(n.path.head()); field != nil && wanted(w) {
 			m := s.jump(n, w.At(w.Value), w.V)
 			m.label.how = stored

@@ -138,7 +138,7 @@ func (s *Search) mistyped(e *link.Edge, param ir.Value) bool {
 	}
 	class, isRecord := s.TypeClass(e.Fn.Module, declared), false
 	for o := range s.Objects(given) {
-		if isRecord = o.Kind == link.Instance; !isRecord || class != nil && (s.Related(o.Class, class) || len(class.Interface) > 0 || slices.Contains(class.Outside, "typing.Protocol")) {
+		if isRecord = o.Kind == link.Instance; !isRecord || class != nil && (o.Class.Related(class) || len(class.Interface) > 0 || slices.Contains(class.Outside, "typing.Protocol")) {
 			return false
 		}
 	}

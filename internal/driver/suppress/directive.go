@@ -33,6 +33,9 @@ var (
 // parse returns the directives in a comment. A malformed one has no rules.
 func parse(comment project.Span) []*directive {
 	text := comment.Text()
+	if !strings.Contains(text, "agentlint:") {
+		return nil
+	}
 	var list []*directive
 	for _, m := range directivePattern.FindAllStringSubmatchIndex(text, -1) {
 		d := &directive{

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/agentlint/agentlint/analyzers/rules"
 	"github.com/agentlint/agentlint/internal/driver/spelling"
@@ -23,7 +24,7 @@ type Set struct {
 type annotated struct {
 	statements []project.Span
 	directives []*directive
-	marks      []mark
+	marks      func() []mark // few files have a finding, so they are read on demand
 }
 
 // A mark is another tool's suppression, which is mentioned but never obeyed.
@@ -39,15 +40,21 @@ func New(outlines map[*project.File]finding.Outline) *Set {
 	for file, outline := range outlines {
 		a := &annotated{statements: outline.Statements}
 		comments := slices.SortedFunc(slices.Values(outline.Comments), func(a, b project.Span) int { return a.Start - b.Start })
-		for i, line := range subjectLines(comments) {
-			for _, d := range parse(comments[i]) {
-				d.line = line
+		lines := sync.OnceValue(func() []int { return subjectLines(comments) })
+		for i, comment := range comments {
+			for _, d := range parse(comment) {
+				d.line = lines()[i]
 				a.directives = append(a.directives, d)
 			}
-			for _, m := range otherTools.FindAllStringSubmatch(comments[i].Text(), -1) {
-				a.marks = append(a.marks, mark{line, strings.ToLower(m[1])})
-			}
 		}
+		a.marks = sync.OnceValue(func() (marks []mark) {
+			for i, comment := range comments {
+				for _, m := range otherTools.FindAllStringSubmatch(comment.Text(), -1) {
+					marks = append(marks, mark{lines()[i], strings.ToLower(m[1])})
+				}
+			}
+			return marks
+		})
 		s.files[file] = a
 	}
 	return s
@@ -120,12 +127,12 @@ func (s *Set) Mention(f *finding.Finding) {
 
 func (s *Set) marksAt(place project.Span) string {
 	a := s.files[place.File]
-	if a == nil || len(a.marks) == 0 {
+	if a == nil || len(a.marks()) == 0 {
 		return ""
 	}
 	var words []string
 	covers := a.statementAt(place)
-	for _, m := range a.marks {
+	for _, m := range a.marks() {
 		if quoted := `"` + m.word + `"`; covers(m.line) && !slices.Contains(words, quoted) {
 			words = append(words, quoted)
 		}
