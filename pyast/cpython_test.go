@@ -66,7 +66,7 @@ func TestAgreesWithCPython(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		file, err := pyast.Lower(src, false)
+		file, err := pyast.Lower(src, nil)
 		if err == nil {
 			err = file.Verify(len(src))
 		}

@@ -66,16 +66,17 @@ func read(src []byte) (*cst.Tree, *masker, error) {
 	return tree, m, err
 }
 
-// Lower returns a file's IR, with its comments and statements if outline is set.
+// Lower returns a file's IR, with its comments and statements if outlined, which may be nil, accepts some comment.
 // Syntax errors are recovered and listed; an error means that a limit was passed.
 // The IR shares memory with src, which must not change afterwards.
-func Lower(src []byte, outline bool) (_ *ir.File, err error) {
+func Lower(src []byte, outlined func(comment []byte) bool) (_ *ir.File, err error) {
 	defer ir.Recover(&err)
 	tree, m, err := read(src)
 	if err != nil {
 		return nil, err
 	}
 	defer tree.Release()
+	outline := outlined != nil && slices.ContainsFunc(m.comments, func(c ir.Span) bool { return outlined(src[c.Start:c.End]) })
 	// A copy of the source would be a fifteenth of the heap.
 	l := &lowerer{Tree: tree, src: unsafe.String(unsafe.SliceData(src), len(src)), file: &ir.File{Broken: m.broken}, outline: outline, yields: ir.NoValue, types: map[string]*ir.Type{}}
 	if outline {

@@ -13,7 +13,7 @@ import (
 )
 
 func printed(t *testing.T, src []byte) string {
-	file, err := Lower(src, true)
+	file, err := Lower(src, func([]byte) bool { return true })
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -36,7 +36,7 @@ func TestLower(t *testing.T) {
 func TestSpansSurviveMasking(t *testing.T) {
 	const call = "run(  'é  #',  # why\n\n        x   )"
 	src := "'''doc\n\n'''\n\n# note\nif   x:   " + call + "   # after\n"
-	file, err := Lower([]byte(src), true)
+	file, err := Lower([]byte(src), func([]byte) bool { return true })
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -80,7 +80,7 @@ func TestLimits(t *testing.T) {
 			"def f():\n" + numbered(2000, "    v%d = 0") + numbered(2000, "    if g(%d): pass") + numbered(2000, "    g(v%d)"), "too many variables",
 		},
 	} {
-		if _, err := Lower([]byte(c.code), false); (err == nil) != (c.refusal == "") || err != nil && !strings.Contains(err.Error(), c.refusal) {
+		if _, err := Lower([]byte(c.code), nil); (err == nil) != (c.refusal == "") || err != nil && !strings.Contains(err.Error(), c.refusal) {
 			t.Errorf("%s: got %v, want %q", name, err, c.refusal)
 		}
 	}
@@ -123,7 +123,7 @@ func FuzzMask(f *testing.F) {
 func FuzzLower(f *testing.F) {
 	seed(f)
 	f.Fuzz(func(t *testing.T, src []byte) {
-		if file, err := Lower(src, true); err == nil {
+		if file, err := Lower(src, func([]byte) bool { return true }); err == nil {
 			if err := file.Verify(len(src)); err != nil {
 				t.Fatal(err)
 			}

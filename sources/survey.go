@@ -2,6 +2,7 @@ package sources
 
 import (
 	"bytes"
+	"strings"
 
 	"github.com/agentlint/agentlint/internal/ir"
 	"github.com/agentlint/agentlint/internal/link"
@@ -57,7 +58,8 @@ func (s *Set) surveyModule(m *link.Module, found *survey) {
 			}
 		}
 	}
-	if bytes.Contains(m.File.Text, []byte(callMethod)) {
+	// A search is quick when its first byte is rare.
+	if bytes.Contains(m.File.Text, []byte(strings.TrimPrefix(callMethod, "tools"))) && bytes.Contains(m.File.Text, []byte(callMethod)) {
 		found.servers = append(found.servers, m)
 	}
 }

@@ -37,7 +37,7 @@ func runStage(ctx context.Context, stage, dir string, jobs int) error {
 				tree.Release()
 			}
 		case python:
-			lowered[i], _ = pyast.Lower(files[i].Text, false)
+			lowered[i], _ = pyast.Lower(files[i].Text, nil)
 		case stage == "parse":
 			_, _ = parser.ParseFile(token.NewFileSet(), "", files[i].Text, parser.SkipObjectResolution)
 		}

@@ -27,7 +27,7 @@ func lower(files []*project.File, in Input) []goast.Lowered {
 	// Large files go first, so that no worker is left with one at the end.
 	slices.SortStableFunc(python, func(a, b int) int { return len(files[b].Text) - len(files[a].Text) })
 	parallel.Each(in.Jobs, len(python), func(i int) { lowered[python[i]] = lowerPython(files[python[i]]) })
-	for i, result := range goast.Load(packaged, goast.Options{Modules: in.Modules, Jobs: max(in.Jobs, 1), Outline: hasDirective, Repair: cst.RepairGo}) {
+	for i, result := range goast.Load(packaged, goast.Options{Modules: in.Modules, Jobs: max(in.Jobs, 1), Outline: func(file *project.File) bool { return hasDirective(file.Text) }, Repair: cst.RepairGo}) {
 		lowered[other[i]] = result
 	}
 	return lowered
@@ -39,11 +39,11 @@ func lowerPython(file *project.File) (lowered goast.Lowered) {
 			lowered.Err = fmt.Errorf("internal error: %v", cause)
 		}
 	}()
-	lowered.File, lowered.Err = pyast.Lower(file.Text, hasDirective(file))
+	lowered.File, lowered.Err = pyast.Lower(file.Text, hasDirective)
 	return lowered
 }
 
-// hasDirective reports whether a file may have a comment that speaks to a linter.
-func hasDirective(file *project.File) bool {
-	return slices.ContainsFunc([]string{"agentlint", "nosec", "noqa", "NOQA", "nolint"}, func(word string) bool { return bytes.Contains(file.Text, []byte(word)) })
+// hasDirective reports whether a comment, or some comment in a file, may speak to a linter.
+func hasDirective(text []byte) bool {
+	return slices.ContainsFunc([]string{"agentlint", "nosec", "noqa", "NOQA", "nolint"}, func(word string) bool { return bytes.Contains(text, []byte(word)) })
 }

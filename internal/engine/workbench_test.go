@@ -39,7 +39,7 @@ func (w workbench) lower(t testing.TB, in engine.Input) (modules []*link.Module)
 			packaged = append(packaged, file)
 			continue
 		}
-		lowered, err := pyast.Lower(file.Text, false)
+		lowered, err := pyast.Lower(file.Text, nil)
 		add(file, goast.Lowered{File: lowered, Err: err})
 	}
 	for i, lowered := range goast.Load(packaged, goast.Options{Modules: in.Modules, Jobs: 1}) {

@@ -94,6 +94,7 @@ func (p *Program) transfer(r Ref) set {
 	case ir.Load:
 		switch base := fn.sets[in.Args[0]]; {
 		case base == 0 || in.Flags&ir.Scalar != 0:
+		case p.isFull(fn.sets[r.V]) && !p.spellings[fn.names[r.V]].getter: // a property's call is resolved from what load looks up
 		case IsAttribute(in):
 			return p.load(m, base, fn.names[r.V])
 		default:

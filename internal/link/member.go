@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/slab"
 )
 
@@ -197,6 +198,9 @@ func (p *Program) load(m *Module, base set, name symbol) set {
 	var all sum
 	t := &p.setTable
 	for o := range p.each(base) {
+		if all.size == limit.Objects && !p.spellings[name].getter {
+			break
+		}
 		switch o.Kind {
 		case module:
 			all.add(t, p.packageMember(o.pkg, name))

@@ -24,6 +24,8 @@ func (t *setTable) several(s set) []set {
 	return t.lists[at : at+int(t.lists[at-1])]
 }
 
+func (t *setTable) isFull(s set) bool { return s < 0 && len(t.several(s)) == limit.Objects }
+
 // first returns the set of a set's first member.
 func (t *setTable) first(s set) set {
 	if s < 0 {
@@ -76,7 +78,7 @@ func (t *setTable) union(a, b set) set {
 }
 
 func (t *setTable) merge(a, b set) set {
-	if a < 0 && len(t.several(a)) == limit.Objects {
+	if t.isFull(a) || a < 0 && b > 0 && slices.Contains(t.several(a), b) {
 		return a
 	}
 	sum := sum{set: a}
@@ -108,6 +110,9 @@ func (s *sum) add(t *setTable, more set) {
 		}
 	}
 	at := 0
+	if more > 0 {
+		at, _ = slices.BinarySearch(s.members[:s.size], more)
+	}
 	for one := range t.singles(more) {
 		for at < s.size && s.members[at] < one {
 			at++

@@ -96,7 +96,8 @@ type Table[T any] struct {
 	// Patterns with a star in the last segment go by the first, or by "" if that has one too.
 	byFirst map[string][]indexed[T]
 	tops    map[string]bool
-	bit     tableSet // in its catalogue's sieve
+	lengths [256]uint64 // of the keys of byLast, by their first byte
+	bit     tableSet    // in its catalogue's sieve
 }
 
 type indexed[T any] struct {
@@ -124,6 +125,7 @@ func (x *Table[T]) Add(patterns []string, row T) {
 				x.byFirst[first] = append(x.byFirst[first], e)
 			} else {
 				x.byLast[last] = append(x.byLast[last], e)
+				x.lengths[last[0]] |= 1 << (len(last) % 64)
 			}
 		}
 	}
@@ -172,4 +174,6 @@ func (x *Table[T]) Find(name *Name) []T {
 }
 
 // Knows reports whether some pattern ends in exactly this segment.
-func (x *Table[T]) Knows(last string) bool { return len(x.byLast[last]) > 0 }
+func (x *Table[T]) Knows(last string) bool {
+	return last != "" && x.lengths[last[0]]&(1<<(len(last)%64)) != 0 && len(x.byLast[last]) > 0
+}

@@ -101,7 +101,7 @@ func FuzzNotebook(f *testing.F) {
 				t.Fatalf("origin %v is outside the file", at)
 			}
 		}
-		if lowered, err := pyast.Lower(file.Text, true); err == nil {
+		if lowered, err := pyast.Lower(file.Text, func([]byte) bool { return true }); err == nil {
 			if err := lowered.Verify(len(file.Text)); err != nil {
 				t.Fatal(err)
 			}

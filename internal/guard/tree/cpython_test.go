@@ -73,7 +73,7 @@ func judgeOf(t *testing.T, catalog *model.Catalog, source string) func(text stri
 	if err != nil {
 		t.Fatal(err)
 	}
-	lowered, err := pyast.Lower(file.Text, false)
+	lowered, err := pyast.Lower(file.Text, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
