@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"slices"
 	"strings"
-	"unicode/utf8"
 	"unsafe"
 
 	"golang.org/x/text/unicode/norm"
@@ -21,6 +20,7 @@ type lowerer struct {
 	file    *ir.File
 	b       *ir.Builder
 	scope   *scope
+	ascii   bool                // no name needs normalising
 	outline bool                // statement spans are wanted
 	alias   cst.Node            // the target of the last "as" met inside an expression
 	types   map[string]*ir.Type // by their text; they are shared, so never changed
@@ -78,7 +78,7 @@ func Lower(src []byte, outlined func(comment []byte) bool) (_ *ir.File, err erro
 	defer tree.Release()
 	outline := outlined != nil && slices.ContainsFunc(m.comments, func(c ir.Span) bool { return outlined(src[c.Start:c.End]) })
 	// A copy of the source would be a fifteenth of the heap.
-	l := &lowerer{Tree: tree, src: unsafe.String(unsafe.SliceData(src), len(src)), file: &ir.File{Broken: m.broken}, outline: outline, yields: ir.NoValue, types: map[string]*ir.Type{}}
+	l := &lowerer{Tree: tree, src: unsafe.String(unsafe.SliceData(src), len(src)), file: &ir.File{Broken: m.broken}, ascii: m.ascii, outline: outline, yields: ir.NoValue, types: map[string]*ir.Type{}}
 	if outline {
 		l.file.Comments = m.comments
 	}
@@ -125,13 +125,10 @@ func (l *lowerer) between(left, right cst.Node) string {
 
 // name returns an identifier as Python reads it.
 func (l *lowerer) name(n cst.Node) string {
-	text := l.text(n)
-	for i := range len(text) {
-		if text[i] >= utf8.RuneSelf {
-			return norm.NFKC.String(text)
-		}
+	if l.ascii {
+		return l.text(n)
 	}
-	return text
+	return norm.NFKC.String(l.text(n))
 }
 
 // resolve finds the variable that a name means, or nil for a global.
@@ -142,8 +139,10 @@ func (l *lowerer) resolve(name string) *ir.Var {
 		case s.globals[name]:
 			return nil
 		case nested && (s.kind == classScope || s.kind == moduleScope):
-		case s.vars[name] != nil:
-			return s.vars[name]
+		default:
+			if x := s.vars[name]; x != nil {
+				return x
+			}
 		}
 		nested = nested || s.kind == functionScope
 	}
@@ -164,10 +163,12 @@ func (l *lowerer) bind(name string, v ir.Value, span ir.Span) {
 		s = s.parent
 	}
 	if s.kind == moduleScope || s.kind == classScope {
-		if s.vars[name] == nil {
-			s.vars[name] = l.b.NewVar()
+		x := s.vars[name]
+		if x == nil {
+			x = l.b.NewVar()
+			s.vars[name] = x
 		}
-		l.b.Write(s.vars[name], v, span)
+		l.b.Write(x, v, span)
 		if s.kind == classScope {
 			l.b.Emit(ir.Store, name, span, s.class, v)
 		} else {

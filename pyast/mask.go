@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agentlint/agentlint/internal/ir"
 	"github.com/agentlint/agentlint/internal/limit"
@@ -19,13 +20,14 @@ type masker struct {
 	src, out []byte
 	at       int
 	depth    int
+	ascii    bool // so far, every word is
 	comments []ir.Span
 	broken   []ir.Span
 	err      error
 }
 
 func mask(src, room []byte) *masker {
-	m := &masker{src: src, out: append(room, src...)}
+	m := &masker{src: src, out: append(room, src...), ascii: true}
 	indents := []int{0}
 	for m.at < len(src) && m.err == nil {
 		lineStart := m.at
@@ -71,11 +73,12 @@ func isWord(c byte) bool {
 }
 
 func (m *masker) word() []byte {
-	start := m.at
-	for isWord(m.peek(0)) {
-		m.at++
+	start, end, bits := m.at, m.at, byte(0)
+	for ; end < len(m.src) && isWord(m.src[end]); end++ {
+		bits |= m.src[end]
 	}
-	return m.src[start:m.at]
+	m.at, m.ascii = end, m.ascii && bits < utf8.RuneSelf
+	return m.src[start:end]
 }
 
 // statement masks one logical line.

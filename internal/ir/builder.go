@@ -24,13 +24,13 @@ type Builder struct {
 	block    int32 // -1 after a terminator
 	vars     int32
 	captures []*Var
+	varRoom  slab.Of[Var]
 	*scratch
 }
 
 // scratch is reused between functions, so that each allocates once, at its final size.
 type scratch struct {
 	instrs  []Instr
-	args    []Value
 	blocks  []Block
 	defs    intmap.Of[int64, Value] // by definition
 	pending [][]pendingPhi          // by block; nil once sealed
@@ -39,6 +39,7 @@ type scratch struct {
 	instrRoom slab.Of[Instr]
 	blockRoom slab.Of[Block]
 	edgeRoom  slab.Of[int32]
+	argRoom   slab.Of[Value]
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
@@ -124,12 +125,7 @@ func (b *Builder) At(v Value) *Instr { return &b.instrs[v] }
 
 func (b *Builder) add(in Instr, args []Value) Value {
 	if len(args) > 0 {
-		if cap(b.args)-len(b.args) < len(args) {
-			b.args = make([]Value, 0, max(4096, len(args)))
-		}
-		start := len(b.args)
-		b.args = append(b.args, args...)
-		in.Args = b.args[start:len(b.args):len(b.args)]
+		in.Args = b.argRoom.Clone(args)
 	}
 	b.instrs = append(b.instrs, in)
 	return Value(len(b.instrs) - 1)

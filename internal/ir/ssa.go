@@ -5,7 +5,7 @@ import "slices"
 // NewVar declares a local variable.
 func (b *Builder) NewVar() *Var {
 	b.vars++
-	return &Var{owner: b, id: b.vars, cell: -1}
+	return b.varRoom.New(Var{owner: b, id: b.vars, cell: -1})
 }
 
 // Write assigns a variable of this function or of an enclosing one.
@@ -100,7 +100,7 @@ func (b *Builder) fill(phi Value, variable, block int32) {
 		b.instrs[phi] = Instr{Op: Const, Aux: Undefined}
 		return
 	}
-	args := make([]Value, len(preds))
+	args := b.argRoom.Make(len(preds))
 	for i, pred := range preds {
 		args[i] = b.lookup(variable, pred)
 	}

@@ -9,6 +9,12 @@ import (
 	"github.com/agentlint/agentlint/internal/slab"
 )
 
+// Growing a map costs as much as filling it, so the tables of names start at their likely size.
+const (
+	namesPerModule = 16
+	mostNames      = 1 << 15
+)
+
 // declare sets up all that a namespace can tell about itself, so that the worklist, which has one core, has less to do.
 func (p *Program) declare() {
 	var spaces []*namespace
@@ -17,9 +23,11 @@ func (p *Program) declare() {
 			spaces = append(spaces, m.space)
 		}
 	}
+	room := min(len(p.Modules)*namesPerModule, mostNames)
+	p.symbols, p.spellings = make(map[string]symbol, room), make([]spelling, 1, 1+room)
 	parallel.Workers(p.Jobs, len(spaces), func(d *declarer, i int) {
 		if d.table == nil {
-			d.table, d.known = &p.symbolTable, map[string]symbol{}
+			d.table, d.known = &p.symbolTable, make(map[string]symbol, room)
 		}
 		for _, m := range spaces[i].modules {
 			d.module(m)

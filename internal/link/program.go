@@ -113,10 +113,9 @@ type Var struct {
 // New links modules, whose File, IR and Catalog the caller has set.
 func New(modules []*Module, jobs int) *Program {
 	p := &Program{Modules: modules, Jobs: jobs, methods: map[string][]*Func{}, related: map[classField][]*FieldWrite{}, stores: map[objectName][]FieldWrite{}, unknown: map[[3]symbol]*Object{}}
-	p.symbols, p.spellings = map[string]symbol{}, make([]spelling, 1)
-	p.resolver.Program, p.callMethod = p, p.symbol("__call__")
 	p.nameModules()
 	p.declare()
+	p.resolver.Program, p.callMethod = p, p.symbol("__call__")
 	p.initObjects(p.Size)
 	p.readers = make([]reader, 1, 1+p.Size*2/3)
 	// Member lookup needs the hierarchy, and that needs only imports and class statements.
