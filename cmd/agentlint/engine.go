@@ -7,7 +7,7 @@ import (
 )
 
 func analyze(in driver.Input) (*finding.Result, error) {
-	defer driver.ReserveHeap(in.Files, in.Jobs)()
+	driver.ReserveHeap(in.Files)
 	return engine.Analyze(engine.Input{
 		Files: in.Files, Modules: in.Modules, Rows: in.Rows,
 		Jobs: in.Jobs, Inventory: in.Inventory, Progress: in.Progress,

@@ -28,7 +28,7 @@ func runStage(ctx context.Context, stage, dir string, jobs int) error {
 		return err
 	}
 	files := contents.Files
-	defer driver.ReserveHeap(files, jobs)()
+	driver.ReserveHeap(files)
 	lowered := make([]*ir.File, len(files))
 	parallel.Each(jobs, len(files), func(i int) {
 		switch python := files[i].Language == project.Python; {

@@ -39,21 +39,21 @@ func TuneCollector() {
 	}
 }
 
-// ReserveHeap prepares the memory that analysing some files will take, until stop is called.
-func ReserveHeap(files []*project.File, jobs int) (stop func()) {
+// ReserveHeap prepares the memory that analysing some files will take.
+func ReserveHeap(files []*project.File) {
 	size := 0
 	for _, file := range files {
 		size += heapPerByte * len(file.Text)
 	}
 	if size < leastHeap || !collector.tuned {
-		return func() {}
+		return
 	}
 	collector.Lock()
 	defer collector.Unlock()
 	debug.SetGCPercent(-1) // a collection that saw the reserve alive would set the next one's goal by it
 	collector.expected = uint64(size)
-	defer retune()
-	return prepareHeap(size+heapFloor, jobs > 1)
+	prepareHeap(size + heapFloor)
+	retune()
 }
 
 func afterCollection(struct{}) {

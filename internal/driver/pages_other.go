@@ -2,4 +2,4 @@
 
 package driver
 
-func prepareHeap(int, bool) (stop func()) { return func() {} }
+func prepareHeap(int) {}
