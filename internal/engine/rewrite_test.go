@@ -200,14 +200,14 @@ func wrap(d *draft, r *rand.Rand) rewrite {
 	if len(arguments) == 0 {
 		return rewrite{}
 	}
-	n, helper := arguments[r.IntN(len(arguments))], "\ndef same(v):\n    return v\n"
+	n, helper := arguments[r.IntN(len(arguments))], "\ndef unchanged(v):\n    return v\n"
 	if d.golang {
-		helper = "\nfunc same[T any](v T) T { return v }\n"
+		helper = "\nfunc unchanged[T any](v T) T { return v }\n"
 	}
 	start, _ := d.Range(n)
 	return rewrite{
 		what: fmt.Sprintf("wrapping %s in `%s` on line %d", d.source(n), d.source(d.parent[n]), strings.Count(d.text[:start], "\n")+1),
-		text: d.replace([]cst.Node{n}, func(name string) string { return "same(" + name + ")" }) + helper,
+		text: d.replace([]cst.Node{n}, func(name string) string { return "unchanged(" + name + ")" }) + helper,
 	}
 }
 

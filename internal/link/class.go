@@ -70,6 +70,11 @@ func (c *Class) Inherits(base *Class) bool {
 	return slices.Contains(c.MRO, base) || slices.Contains(c.implements, base)
 }
 
+// IsStructural reports whether objects can pass for instances of a class that they do not inherit from.
+func (c *Class) IsStructural() bool {
+	return len(c.Interface) > 0 || slices.ContainsFunc(c.Outside, func(name string) bool { return model.Last(name) == "Protocol" })
+}
+
 // Related reports whether one object can be an instance of both classes.
 func (c *Class) Related(other *Class) bool {
 	if c.family != other.family {

@@ -1,6 +1,7 @@
 package taint
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/agentlint/agentlint/internal/constant"
@@ -86,7 +87,7 @@ func isAbstract(fn *link.Func) bool {
 
 // construct follows a field of a new instance.
 func (s *Search) construct(n *node, e *link.Edge) {
-	if n.path == nil && n.state.isNot&anInstance != 0 {
+	if n.path == nil && n.state.isNot&anInstance != 0 || n.class != nil && !n.class.Related(e.New) {
 		return
 	}
 	if e.Fn != nil {
@@ -238,7 +239,10 @@ func (s *Search) mayBe(r link.Ref, class *link.Class) bool {
 
 func (s *Search) resume(w waiter, param *node) {
 	m := s.step(w.node, ir.NoValue)
-	m.State = *param.state
+	m.State, m.class = *param.state, param.class
+	if w.Ref == w.edge.Site && w.Original() != w.Ref {
+		m.class = cmp.Or(param.class, w.class)
+	}
 	m.use, m.read, m.label = w.edge.Site.V, w.edge.Site.V, edge{via: param, how: passed, at: w.edge.Site}
 	var met bool
 	if m.needs, met = s.answers(param, w.edge, w.state.needs); met {
@@ -253,8 +257,12 @@ func (m move) arguments(param *node, e *link.Edge) {
 		filled, before := m.refilled(prefix, e), []string{""}
 		for arg := range e.Arguments(int(param.V)) {
 			next := filled.with(param.path)
+			next.class = nil
 			switch next.V = arg.V; {
 			case arg.Into == "":
+				if arg.From == "" {
+					next.class = m.class
+				}
 				next.with(s.push(arg.From, param.path)).follow()
 			case param.isList():
 				next.element(before, false)

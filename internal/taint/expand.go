@@ -59,7 +59,7 @@ func (s *Search) choice(n *node, input ir.Value, from int32) {
 	if n.scope != nil && n.Fn == n.scope.fn && !n.scope.course.takes(n.Fn, from, to) {
 		return
 	}
-	if m.use = n.Fn.Blocks[from].Last; !m.Sound {
+	if m.use, m.class = n.Fn.Blocks[from].Last, n.class; !m.Sound {
 		m.needs = s.reaching(m.needs, n.Fn, from, to)
 	}
 	m.follow()

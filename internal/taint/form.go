@@ -1,6 +1,7 @@
 package taint
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -55,26 +56,34 @@ func isTypeTested(r link.Ref) bool {
 	})
 }
 
-// ruledOut returns what the type tests on every way to an instruction have shown a value not to be, and what it is if that is one form.
-func (s *Search) ruledOut(r link.Ref, use ir.Value) (not, is form) {
-	if !isTypeTested(r) {
-		return 0, 0
+// typeTests yields the class in each test of a value that lies on every way to an instruction, and whether the value has passed it.
+func typeTests(r link.Ref, use ir.Value) iter.Seq2[link.Ref, bool] {
+	return func(yield func(link.Ref, bool) bool) {
+		if !isTypeTested(r) {
+			return
+		}
+		fn := r.Fn
+		for block := fn.Instrs[use].Block; block > 0; block = fn.Flow().Idom[block] {
+			from, ok := fn.Branch(block)
+			if !ok {
+				continue
+			}
+			test, holds := r.At(fn.Terminator(from).Args[0]), block == fn.Blocks[from].Succs[0]
+			for test.Instr().Op == ir.Compute && test.Instr().Name == ir.Not {
+				test, holds = test.Arg(0), !holds
+			}
+			if test.Op() == model.IsInstance && test.Call().Operand(0).Original() == r.Original() && test.Call().Operand(1).Valid() && !yield(test.Call().Operand(1), holds) {
+				return
+			}
+		}
 	}
-	fn := r.Fn
-	for block := fn.Instrs[use].Block; block > 0; block = fn.Flow().Idom[block] {
-		from, ok := fn.Branch(block)
-		if !ok {
-			continue
-		}
-		test, holds := r.At(fn.Terminator(from).Args[0]), block == fn.Blocks[from].Succs[0]
-		for test.Instr().Op == ir.Compute && test.Instr().Name == ir.Not {
-			test, holds = test.Arg(0), !holds
-		}
-		if test.Op() != model.IsInstance || test.Call().Operand(0).Original() != r.Original() || !test.Call().Operand(1).Valid() {
-			continue
-		}
-		if surely, perhaps := s.instances(test.Call().Operand(1)); holds {
-			if not |= anyForm &^ perhaps; test.Call().Operand(1).Instr().Op == ir.Global {
+}
+
+// ruledOut returns what those tests have shown a value not to be, and what it is if that is one form.
+func (s *Search) ruledOut(r link.Ref, use ir.Value) (not, is form) {
+	for class, holds := range typeTests(r, use) {
+		if surely, perhaps := s.instances(class); holds {
+			if not |= anyForm &^ perhaps; class.Instr().Op == ir.Global {
 				is |= surely
 			}
 		} else {
@@ -82,6 +91,48 @@ func (s *Search) ruledOut(r link.Ref, use ir.Value) (not, is form) {
 		}
 	}
 	return not, is
+}
+
+// narrow notes the class that those tests show a record to have. It reports whether they agree with the tests nearer the sink.
+func (m *move) narrow() (possible bool) {
+	for class, holds := range typeTests(m.Ref, m.use) {
+		classes := m.search.ownClasses(class)
+		if !holds || len(classes) == 0 {
+			continue
+		}
+		if m.class != nil && !slices.ContainsFunc(classes, m.class.Related) {
+			return false
+		}
+		if len(classes) == 1 && (m.class == nil || classes[0].Inherits(m.class)) {
+			m.class = classes[0]
+		}
+	}
+	return true
+}
+
+// ownClasses returns the classes that a type test names, if all are the project's and have no instances but their own and their subclasses'.
+func (s *Search) ownClasses(named link.Ref) (classes []*link.Class) {
+	named = named.Original()
+	if in := named.Instr(); in.Op == ir.Make || in.Op == ir.Compute && in.Name == "|" {
+		for _, arg := range in.Args {
+			part := s.ownClasses(named.At(arg))
+			if len(part) == 0 {
+				return nil
+			}
+			classes = append(classes, part...)
+		}
+		return classes
+	}
+	if x := s.Variable(named); x == nil || len(x.Defs) != 1 || x.Defs[0].Arg(0).Instr().Op != ir.NewClass {
+		return nil // a variable may hold classes that the linker has not seen
+	}
+	for o := range s.Objects(named) {
+		if o.Kind != link.Type || o.Class.IsStructural() {
+			return nil
+		}
+		classes = append(classes, o.Class)
+	}
+	return classes
 }
 
 var builtinForms = map[string]form{"builtins.str": aText, "builtins.list": aList, "builtins.dict": aDict, "builtins.bytes": 0, "builtins.tuple": 0, "os.PathLike": 0}

@@ -22,7 +22,7 @@ type move struct {
 // step starts a move from a node to a value of the same function.
 func (s *Search) step(n *node, v ir.Value) move {
 	m := move{query: n.query, State: *n.state, search: s, parent: n, use: n.V, label: edge{at: n.Ref}}
-	m.V = v
+	m.V, m.class = v, nil
 	return m
 }
 
@@ -58,6 +58,9 @@ func (m move) follow() {
 		return
 	}
 	if !m.Valid() || m.Instr().Flags&(ir.Scalar|ir.Error) != 0 || m.jumps > limit.Jumps || m.jumps == limit.Jumps && m.Vague {
+		return
+	}
+	if m.path != nil && !m.narrow() {
 		return
 	}
 	switch {

@@ -13,6 +13,7 @@ type query struct {
 	path  *path
 	state *State
 	self  *link.Class // the narrowest class that the receiver is known to have
+	class *link.Class // and the value, by the type tests between here and the sink
 	scope *summary    // nil if the search may go on to any caller
 }
 
@@ -62,8 +63,9 @@ type function struct {
 
 // A place holds the queries of one value.
 type place struct {
-	first       *node
-	visits, far int32
+	first         *node
+	visits        int32
+	far, narrowed int32 // the far queries without a class and with one, so that a type test crowds out no flow
 }
 
 // listed is how many of a value's nodes are quicker to walk than to look up.
@@ -115,7 +117,11 @@ func (s *Search) node(q query) *node {
 // affords charges a new query to the budgets.
 func (s *Search) affords(q query, at *place) bool {
 	if q.isFar() && s.sources.At(q.Ref) == nil {
-		if at.far++; at.far > limit.FarQueries {
+		count := &at.far
+		if q.class != nil {
+			count = &at.narrowed
+		}
+		if *count++; *count > limit.FarQueries {
 			return false
 		}
 	}

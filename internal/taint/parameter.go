@@ -126,7 +126,7 @@ func (s *Search) caller(m move, e *link.Edge) {
 	if m = m.leaving(e.Site, e.Site.V); m.scope != nil && !encloses(m.scope.fn, e.Site.Fn) {
 		m.scope, m.jumps = nil, m.jumps+1
 	}
-	m.self, m.needs, m.Vague, m.label = self, needs, m.Vague || e.Guessed, edge{how: passed, at: e.Site}
+	m.self, m.class, m.needs, m.Vague, m.label = self, n.class, needs, m.Vague || e.Guessed, edge{how: passed, at: e.Site}
 	m.arguments(n, e)
 }
 

@@ -72,7 +72,7 @@ func (m *move) worthwhile() bool {
 	if s == nil || m.scope != nil || m.path.last() == content || m.KeepsText() && m.Instr().Op == ir.Make && slices.ContainsFunc(m.Fn.Writes(), isEmit) {
 		return true
 	}
-	q := query{Ref: m.Ref, exit: ir.NoValue, read: ir.NoValue, state: s.coarse(m.Grammar, m.jumps), path: s.own(m.path)}
+	q := query{Ref: m.Ref, exit: ir.NoValue, read: ir.NoValue, state: s.coarse(m.Grammar, m.jumps), path: s.own(m.path), class: m.class}
 	s.allowance = limit.SinkQueries
 	n := s.node(q)
 	s.drain()
