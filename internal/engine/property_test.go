@@ -46,7 +46,7 @@ func without(all, some []string) []string {
 func TestRewritesKeepTheFindings(t *testing.T) {
 	fixtures, rounds := archives(t, "rules/*/*.txtar"), 1
 	if *exhaustive {
-		rounds = 12
+		rounds = 400
 	}
 	for kind, rewriter := range map[string]func(*draft, *rand.Rand) rewrite{"rename": rename, "reformat": reformat, "wrap": wrap, "move": move} {
 		t.Run(kind, func(t *testing.T) {

@@ -208,7 +208,7 @@ func (p *pass) dropped(check link.Ref, point ir.Value) string {
 				why = "its verdict is only logged"
 			case r.Op() == model.Log || r.Instr().Op == ir.Call && p.feedsLog(user):
 				why = "its verdict is only logged"
-			case r.Instr().Op == ir.Compute, r.Instr().Op == ir.Extract, r.Instr().Op == ir.Load:
+			case r.Instr().Op == ir.Compute, r.Instr().Op == ir.Extract, r.Instr().Op == ir.Load, r.Original() != r && !p.MayRefuse(r.Call()):
 				work = append(work, user)
 			default:
 				return ""

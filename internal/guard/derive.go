@@ -122,13 +122,14 @@ func (p *pass) aliases() []ir.Value {
 func (p *pass) locate(values []ir.Value, path []string) []ir.Value {
 	for i, selector := range path {
 		var next []ir.Value
-		for ; len(values) > 0; values = values[1:] {
-			v := values[0]
+		for _, v := range values {
+			for same := range p.root.At(v).HandedBack() {
+				values = append(values, same.V)
+			}
+		}
+		for _, v := range values {
 			p.holders = append(p.holders, holder{v, path[i:]})
 			for _, user := range p.fn.Uses(v) {
-				if r := p.root.At(user); user > v && r.Original() != r && r.Original() == r.At(v).Original() && p.held(user) == nil && !slices.Contains(values, user) {
-					values = append(values, user)
-				}
 				loads := append(append(make([]ir.Value, 0, 16), user), p.fn.Uses(user)...) // x.get("a") uses x through the method
 				for _, call := range p.fn.Uses(user) {
 					if p.root.At(call).Op() == model.Get {

@@ -122,10 +122,18 @@ func (p *pass) filled(collection link.Ref) Facts {
 			facts, added = or(facts, p.before(w.V)), true
 		}
 	}
-	if !added || len(collection.Handovers()) > 0 {
+	if !added || isGivenAway(collection) {
 		return Facts{}
 	}
 	return facts
+}
+
+// isGivenAway reports whether a value may be changed through a callee. One that only hands it back does not count.
+func isGivenAway(r link.Ref) bool {
+	return slices.ContainsFunc(r.Handovers(), func(h link.Handover) bool {
+		return h.Site.Original() != r.Original() || h.Fn.Mutates(h.Param) || isGivenAway(h.Site) ||
+			slices.ContainsFunc(r.Fn.Writes(), func(w link.Write) bool { return w.Root == h.Site.V })
+	})
 }
 
 // unfilled returns what a list of objections shows by being empty: that the tests which add to it went the other way.

@@ -114,7 +114,7 @@ func (p *pass) isAnchored(path link.Ref) bool {
 }
 
 func (p *pass) relative(path link.Ref) *link.Call {
-	for r := path; r.Valid() && r.Call() != nil && r.Call().Row != nil; r = r.Call().Operand(0) {
+	for r := path.Original(); r.Valid() && r.Call() != nil && r.Call().Row != nil; r = r.Call().Operand(0).Original() {
 		if r.Op() == model.PathRelative {
 			return r.Call()
 		}

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/agentlint/agentlint/internal/ir"
@@ -30,17 +31,39 @@ func (r Ref) Step() (base Ref, selector string, ok bool) {
 
 // Original looks through the call of a function that only hands its argument back.
 func (r Ref) Original() Ref {
+	for arg := r.handsBack(); arg.Valid(); arg = r.handsBack() {
+		r = arg
+	}
+	return r
+}
+
+// handsBack returns the argument that a call's result is, if it is one.
+func (r Ref) handsBack() Ref {
 	if !r.Valid() || r.Call() == nil || len(r.Call().Edges) != 1 {
-		return r
+		return Ref{}
 	}
 	e := &r.Call().Edges[0]
 	if e.New != nil || e.deferred || len(e.Fn.Returns()) != 1 {
-		return r
+		return Ref{}
 	}
-	if results := e.Fn.Instrs[e.Fn.Returns()[0]].Args; len(results) == 1 && e.Fn.Instrs[results[0]].Op == ir.Param && e.Passed(int(results[0])).Valid() {
-		return e.Passed(int(results[0])).Original()
+	if results := e.Fn.Instrs[e.Fn.Returns()[0]].Args; len(results) == 1 && e.Fn.Instrs[results[0]].Op == ir.Param {
+		return e.Passed(int(results[0]))
 	}
-	return r
+	return Ref{}
+}
+
+// HandedBack yields the calls whose result is the value itself.
+func (r Ref) HandedBack() iter.Seq[Ref] {
+	return func(yield func(Ref) bool) { r.yieldHandedBack(yield) }
+}
+
+func (r Ref) yieldHandedBack(yield func(Ref) bool) (more bool) {
+	for _, h := range r.Handovers() {
+		if h.Site.V > r.V && h.Site.handsBack() == r && (!yield(h.Site) || !h.Site.yieldHandedBack(yield)) {
+			return false
+		}
+	}
+	return true
 }
 
 // SelectorOf returns the selector for a key: itself if it is constant.

@@ -28,13 +28,7 @@ func (s *Search) overwritten(n *node) bool {
 		flow := n.Fn.Flow()
 		return flow.Precedes(at, n.read) && (last < 0 || at == last || flow.Precedes(last, at) && !flow.AlwaysPrecedes(at, last))
 	}
-	for i := range writes {
-		if w := &writes[i]; w.Root == n.V && counts(w.V) && (n.path != nil || !n.IsSelf()) {
-			m := s.step(n, w.Value)
-			m.use = w.V
-			m.write(w, w.Path, n.path)
-		}
-	}
+	s.writtenHere(n, n.Ref, counts)
 	if op := n.Instr().Op; (op == ir.Make || op == ir.Call) && n.state.jumps == 0 {
 		for _, w := range s.SharedWrites(n.Ref) {
 			s.jump(n, w.At(w.Value), w.V).within(n.Fn).write(w, w.Path, n.path)
@@ -43,13 +37,32 @@ func (s *Search) overwritten(n *node) bool {
 	if n.IsSelf() && (n.scope == nil || n.scope.changed < 0) || n.Instr().Op == ir.Concat {
 		return last >= 0
 	}
-	for _, h := range n.Handovers() {
+	s.writtenByCallees(n, n.Ref, counts)
+	for same := range n.HandedBack() {
+		s.writtenHere(n, same, counts)
+		s.writtenByCallees(n, same, counts)
+	}
+	return last >= 0
+}
+
+func (s *Search) writtenHere(n *node, root link.Ref, counts func(ir.Value) bool) {
+	writes := n.Fn.Writes()
+	for i := range writes {
+		if w := &writes[i]; w.Root == root.V && counts(w.V) && (n.path != nil || !n.IsSelf()) {
+			m := s.step(n, w.Value)
+			m.use = w.V
+			m.write(w, w.Path, n.path)
+		}
+	}
+}
+
+func (s *Search) writtenByCallees(n *node, root link.Ref, counts func(ir.Value) bool) {
+	for _, h := range root.Handovers() {
 		e, param := h.Edge, h.Param
 		if (e.Fn.Mutates(param) || s.wantsContent(n) && slices.ContainsFunc(e.Fn.Writes(), isEmit)) && e.Site.V != n.read && counts(e.Site.V) && (n.path != nil || param > 0 || e.Fn.Class == nil) {
 			s.enter(n, e, 0, param)
 		}
 	}
-	return last >= 0
 }
 
 // write follows a written value, if its place overlaps the part that matters.
