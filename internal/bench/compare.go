@@ -102,7 +102,6 @@ func (b *bench) compareTrees(ctx context.Context, dirs []string) error {
 	if err := os.WriteFile(filepath.Join(empty.dir, "a.py"), nil, 0o600); err != nil {
 		return err
 	}
-	start := b.ours("start-up", empty)
 	var tools []*tool
 	lines := map[*tool]int{}
 	for _, dir := range dirs {
@@ -111,18 +110,19 @@ func (b *bench) compareTrees(ctx context.Context, dirs []string) error {
 			return err
 		}
 		each := b.ours(fmt.Sprintf("%s\t%d", dir, t.lines), t)
+		each.control = b.ours("start-up", empty)
 		tools, lines[each] = append(tools, each), t.lines
 	}
-	if err := b.measure(ctx, append([]*tool{start}, tools...)...); err != nil {
+	if err := b.measure(ctx, tools...); err != nil {
 		return err
 	}
-	fmt.Fprintf(b.out, "start-up takes %.3f s, which is left out of the time per line\n", start.seconds())
-	var rates []float64
+	var rates, starts []float64
 	rate := map[*tool]float64{}
 	for _, each := range tools {
-		rate[each] = max(each.seconds()-start.seconds(), 0) * 1e6 / float64(lines[each])
-		rates = append(rates, rate[each])
+		rate[each] = each.excess() * 1e6 / float64(lines[each])
+		rates, starts = append(rates, rate[each]), append(starts, each.control.seconds())
 	}
+	fmt.Fprintf(b.out, "start-up takes %.3f s, which is left out of the time per line\n", median(starts))
 	slices.SortStableFunc(tools, func(a, b *tool) int { return cmp.Compare(rate[b], rate[a]) })
 	var rows []string
 	for _, each := range tools {

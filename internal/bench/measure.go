@@ -3,7 +3,9 @@ package main
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"slices"
@@ -14,19 +16,37 @@ import (
 type tool struct {
 	name, dir string
 	argv, env []string
+	control   *tool // if set, it runs just before each timed run
 
 	wall, cpu []time.Duration
 	peak      int64 // bytes, in the run that took the most
 }
 
-// measure takes the tools in turn, so that a change in the machine's load
-// touches them alike. The first round only warms the caches.
+// measure takes the tools in turn, so that a change in the machine's load touches them alike. The
+// order differs each round, because a run is slower after a long one. The first round only warms the caches.
 func (b *bench) measure(ctx context.Context, tools ...*tool) error {
+	order, random := slices.Clone(tools), rand.New(rand.NewPCG(1, 1))
 	for round := range b.runs + 1 {
-		for _, t := range tools {
-			if err := t.run(ctx, round > 0); err != nil {
+		random.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
+		for _, t := range order {
+			if err := t.turn(ctx, round > 0); err != nil {
 				return err
 			}
+		}
+	}
+	return nil
+}
+
+// pairedTurn is how long a tool and its control alternate. A small tree differs from start-up by less than one run from the next.
+const pairedTurn = 200 * time.Millisecond
+
+func (t *tool) turn(ctx context.Context, timed bool) error {
+	if t.control == nil || !timed {
+		return t.run(ctx, timed)
+	}
+	for start := time.Now(); time.Since(start) < pairedTurn; {
+		if err := errors.Join(t.control.run(ctx, true), t.run(ctx, true)); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -56,6 +76,15 @@ func median[T time.Duration | float64](values []T) T {
 }
 
 func (t *tool) seconds() float64 { return median(t.wall).Seconds() }
+
+// excess returns the median of the seconds by which a run was longer than its control's.
+func (t *tool) excess() float64 {
+	differences := make([]time.Duration, len(t.wall))
+	for i, wall := range t.wall {
+		differences[i] = wall - t.control.wall[i]
+	}
+	return max(median(differences).Seconds(), 0)
+}
 
 const figureHeads = "wall s\tfastest\tslowest\tCPU s\tpeak MiB"
 
