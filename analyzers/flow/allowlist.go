@@ -119,6 +119,24 @@ func declaration(entry constant.Text, list *guard.Note, text string) []finding.S
 }
 
 func (a *Analyzer) launchers(f *pass.Flow, list *guard.Note, facts guard.Facts) {
+	found, seen := a.admitted[admission{list, facts}]
+	if !seen {
+		found = a.admittedLaunchers(list, facts)
+		a.admitted[admission{list, facts}] = found
+	}
+	if found.Message != "" {
+		a.Claim(f, list.Test, found)
+	}
+}
+
+// An admission is a list with the other checks on a way. Hundreds of flows can share one.
+type admission struct {
+	list  *guard.Note
+	facts guard.Facts
+}
+
+// admittedLaunchers words the finding, which has no message if the list admits none.
+func (a *Analyzer) admittedLaunchers(list *guard.Note, facts guard.Facts) finding.Finding {
 	found := finding.Finding{
 		Rule: "allowlisted-launcher", Label: "admits a program that runs others or writes files",
 		Fix: "Drop these programs from the list, or refuse each of these options.",
@@ -150,8 +168,9 @@ func (a *Analyzer) launchers(f *pass.Flow, list *guard.Note, facts guard.Facts) 
 	}
 	if len(phrases) > 0 {
 		found.Message = "the allowlist admits " + pass.List(phrases, 5) + ", which can run other programs or write files"
-		a.Claim(f, list.Test, found)
 	}
+	found.Related, found.Hazards = slices.Clip(found.Related), slices.Clip(found.Hazards)
+	return found
 }
 
 // isSingledOut reports whether a program has a branch of its own, whose checks of its arguments could not be read.

@@ -21,12 +21,13 @@ type Analyzer struct {
 	interpreters map[*sinks.Sink][]*link.Call // the getattr calls that the tree of each parse reaches
 	launches     map[launch]sinks.Confinement
 	lists        map[listUse]bool
+	admitted     map[admission]finding.Finding
 	dialers      []string // the packages that define a dialer which tests addresses
 }
 
 // New adds to a pass the sinks that no row describes. The search comes next, and then Run.
 func New(p *pass.Pass) *Analyzer {
-	a := &Analyzer{Pass: p, interpreters: map[*sinks.Sink][]*link.Call{}, launches: map[launch]sinks.Confinement{}, lists: map[listUse]bool{}}
+	a := &Analyzer{Pass: p, interpreters: map[*sinks.Sink][]*link.Call{}, launches: map[launch]sinks.Confinement{}, lists: map[listUse]bool{}, admitted: map[admission]finding.Finding{}}
 	a.findInterpreters()
 	return a
 }

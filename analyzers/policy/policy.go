@@ -23,13 +23,14 @@ import (
 
 type analyzer struct {
 	*pass.Pass
-	homes     homes
-	checks    map[*pass.Flow][]check
-	asked     map[*sinks.Sink]int
-	instances map[*link.Func][]*link.Class
-	escaping  map[*link.Class]bool
-	keepers   map[*link.Class][]*link.Class
-	reads     map[string][]link.Ref // the loads of each field, key and global, by name
+	homes       homes
+	checks      map[*pass.Flow][]check
+	restricting map[guard.Check]bool
+	asked       map[*sinks.Sink]int
+	instances   map[*link.Func][]*link.Class
+	escaping    map[*link.Class]bool
+	keepers     map[*link.Class][]*link.Class
+	reads       map[string][]link.Ref // the loads of each field, key and global, by name
 }
 
 // A check is one that lies in a function on a flow's route.
@@ -40,7 +41,7 @@ type check struct {
 
 // Run adds its claims to a pass whose flows have been judged, and withdraws those that it explains.
 func Run(p *pass.Pass) {
-	a := &analyzer{Pass: p, checks: map[*pass.Flow][]check{}, asked: map[*sinks.Sink]int{}, instances: map[*link.Func][]*link.Class{}, reads: map[string][]link.Ref{}}
+	a := &analyzer{Pass: p, checks: map[*pass.Flow][]check{}, restricting: map[guard.Check]bool{}, asked: map[*sinks.Sink]int{}, instances: map[*link.Func][]*link.Class{}, reads: map[string][]link.Ref{}}
 	a.homes = a.findHomes()
 	for _, f := range p.Flows {
 		if isOpen(f) {
@@ -119,6 +120,15 @@ func (a *analyzer) matters(c guard.Check) bool {
 
 // restricts reports whether a check is about harm, and not only about whether the input is well formed.
 func (a *analyzer) restricts(c check) bool {
+	does, seen := a.restricting[c.Check]
+	if !seen {
+		does = a.isAboutHarm(c)
+		a.restricting[c.Check] = does
+	}
+	return does
+}
+
+func (a *analyzer) isAboutHarm(c check) bool {
 	switch {
 	case vocabulary.Existence.In(c.name()):
 		return false

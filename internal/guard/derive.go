@@ -98,9 +98,13 @@ func (p *pass) derive() bool {
 func losesText(r link.Ref) bool {
 	in, c := r.Instr(), r.Call()
 	if in.Op == ir.Load && c == nil {
-		return link.IsAttribute(in) && in.Name != "parent" && !slices.ContainsFunc(r.Fn.Uses(r.V), func(user ir.Value) bool { return r.Fn.Instrs[user].Op == ir.Call && r.Fn.Instrs[user].Args[0] == r.V })
+		return link.IsAttribute(in) && in.Name != "parent" && !isCallee(r)
 	}
 	return c != nil && (c.Op() == model.None || c.Op() == model.IsLink || c.Row == nil && len(c.Edges) == 0 && in.Flags&ir.Literal == 0 && (len(c.Names) == 0 || !strings.HasPrefix(c.Names[0], "ast.")))
+}
+
+func isCallee(r link.Ref) bool {
+	return slices.ContainsFunc(r.Fn.Uses(r.V), func(user ir.Value) bool { return r.Fn.Instrs[user].Op == ir.Call && r.Fn.Instrs[user].Args[0] == r.V })
 }
 
 // aliases returns the root, and the other reads of the variable that it reads.

@@ -4,6 +4,7 @@ import (
 	"github.com/agentlint/agentlint/internal/constant"
 	"github.com/agentlint/agentlint/internal/ir"
 	"github.com/agentlint/agentlint/internal/link"
+	"github.com/agentlint/agentlint/sinks"
 )
 
 // A validator is read once for all its callers, and again for one call only if it has asked
@@ -56,7 +57,29 @@ func (p *pass) originOf(v constant.Value) origin {
 	if !p.called || v.Fn != p.fn || !v.Valid() || v.Instr().Op == ir.Const {
 		return origin{}
 	}
-	return p.originsOf(p.fn)[v.V]
+	from := p.originsOf(p.fn)[v.V]
+	if own := paramAt(int(p.root.V)); from.made&own != 0 && p.isModelsText() {
+		return origin{from.made &^ own, from.copied &^ own}
+	}
+	return from
+}
+
+// isModelsText reports whether the subject is a parameter that holds nothing else, so that no caller makes
+// a constant of it. A record can hold settings too, and a caller can normalise a path.
+func (p *pass) isModelsText() bool {
+	if p.path != "" || p.family == sinks.Path || p.root.Instr().Op != ir.Param || paramAt(int(p.root.V)) == paramAt(63) {
+		return false
+	}
+	if p.onlyText == undecided {
+		p.onlyText = yes
+		for v := range p.fn.Instrs {
+			r := p.root.At(ir.Value(v))
+			if base, selector, ok := r.Step(); ok && selector[0] != 0 && ir.Position(selector) < 0 && !isCallee(r) && p.originsOf(p.fn)[base.V].copied&paramAt(int(p.root.V)) != 0 {
+				p.onlyText = no
+			}
+		}
+	}
+	return p.onlyText == yes
 }
 
 // consult records that an answer rests on what a value holds.

@@ -149,6 +149,7 @@ type pass struct {
 	progress  []progress // by block, while it is being solved
 	early     bool       // the current answer rests on a block that this round has not yet solved
 	consulted paramSet
+	onlyText  verdict
 	tests     map[questionKey]Facts
 	open      []guess                // the answers about flags that are being worked out, which a loop can ask for again
 	answers   map[questionKey]answer // those that are finished, in this round
