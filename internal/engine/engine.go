@@ -7,13 +7,14 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
-	"sync"
 
 	"github.com/agentlint/agentlint/analyzers/suite"
+	"github.com/agentlint/agentlint/goast"
 	"github.com/agentlint/agentlint/internal/finding"
 	"github.com/agentlint/agentlint/internal/ir"
 	"github.com/agentlint/agentlint/internal/link"
 	"github.com/agentlint/agentlint/internal/model"
+	"github.com/agentlint/agentlint/internal/parallel"
 	"github.com/agentlint/agentlint/internal/project"
 )
 
@@ -35,29 +36,32 @@ func Analyze(in Input) (result *finding.Result, err error) {
 		}
 	}()
 	files := slices.SortedFunc(slices.Values(in.Files), func(a, b *project.File) int { return cmp.Compare(a.Path, b.Path) })
-	catalogs := map[project.Language]func() *model.Catalog{}
-	for _, file := range files {
-		if catalogs[file.Language] == nil {
-			catalogs[file.Language] = sync.OnceValue(func() *model.Catalog { return suite.Catalog(file.Language, in.Rows) })
-			go catalogs[file.Language]() // while the files are parsed
-		}
-	}
-	if in.Jobs > 1 {
-		go suite.Prepare()
-	}
 	if in.Progress != nil {
 		in.Progress("parsing")
+	}
+	catalogs := map[project.Language]*model.Catalog{}
+	var all []goast.Lowered
+	// In a small project the rows take longest, so they do not wait for a core to wake.
+	parallel.Do(in.Jobs, func() {
+		for _, file := range files {
+			if catalogs[file.Language] == nil {
+				catalogs[file.Language] = suite.Catalog(file.Language, in.Rows)
+			}
+		}
+	}, func() { all = lower(files, in) })
+	if in.Jobs > 1 {
+		go suite.Prepare() // on a core that linking leaves idle
 	}
 	var modules []*link.Module
 	var problems []finding.Problem
 	outlines := map[*project.File]finding.Outline{}
-	for i, lowered := range lower(files, in) {
+	for i, lowered := range all {
 		file := files[i]
 		if lowered.Err != nil {
 			problems = append(problems, refusal(file, lowered.Err))
 			continue
 		}
-		m := &link.Module{File: file, IR: lowered.File, Catalog: catalogs[file.Language]()}
+		m := &link.Module{File: file, IR: lowered.File, Catalog: catalogs[file.Language]}
 		if modules = append(modules, m); len(m.IR.Broken) > 0 {
 			problems = append(problems, finding.Problem{Path: file.Path, Line: m.Span(m.IR.Broken[0]).From().Line, Message: "syntax error; the rest of the file was analysed"})
 		}

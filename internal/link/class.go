@@ -98,8 +98,10 @@ func (c *Class) findKin() {
 	add(c.Subs)
 	// Nearly any two Go interfaces have some implementer in common.
 	for i := 0; i < len(c.Subs) && c.Module.File.Language != project.Go; i++ {
-		add(c.Subs[i].MRO)
-		add(c.Subs[i].implements)
+		sub := c.Subs[i]
+		if add(sub.implements); len(sub.bases) > 1 || slices.Contains(sub.implements, c) { // otherwise its ancestors are there already
+			add(sub.MRO)
+		}
 	}
 	slices.Sort(c.kin)
 	c.kin = slices.Clone(slices.Compact(c.kin))

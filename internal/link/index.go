@@ -25,13 +25,7 @@ func (p *Program) index() {
 			fn.handovers = x.handovers.Clone(x.handed)
 		}
 	})
-	parallel.Each(p.Jobs, 2, func(half int) {
-		if half == 0 {
-			p.indexCallers()
-		} else {
-			p.fileWrites(shared)
-		}
-	})
+	parallel.Do(p.Jobs, p.indexCallers, func() { p.fileWrites(shared) })
 }
 
 func (p *Program) indexCallers() {

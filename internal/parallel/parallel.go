@@ -43,6 +43,11 @@ func Each(jobs, n int, work func(i int)) {
 	Workers(jobs, n, func(_ *struct{}, i int) { work(i) })
 }
 
+// Do runs tasks side by side. The caller's goroutine starts on them at once.
+func Do(jobs int, tasks ...func()) {
+	Each(jobs, len(tasks), func(i int) { tasks[i]() })
+}
+
 // Collect joins what find returns for each piece.
 func Collect[P, T any](jobs int, pieces []P, find func(P) []T) []T {
 	found := make([][]T, len(pieces))
