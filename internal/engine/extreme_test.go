@@ -39,6 +39,9 @@ func TestUnusualProgramsKeepTheirFinding(t *testing.T) {
 		"deep calls":          tool + "    f0(text)\n" + numbered(2000, "def f%[1]d(text): f%[2]d(text)\n") + "def f2000(text): eval(text)",
 		"doubling constants":  "a0 = 'ls '\n" + numbered(60, "a%[2]d = a%[1]d + a%[1]d\n") + tool + "    os.system(a60 + text)",
 		"inheritance cycle":   tool + "    A().m(text)\nclass A(B, A):\n    def m(self, v): self.n(v)\nclass B(A):\n    def n(self, v): self.m(v); eval(v)",
+		"deep inheritance":    "class C0: pass\n" + numbered(300, "class C%[2]d(C%[1]d):\n    def m%[1]d(self, v): self.x = v\n") + tool + "    Last().m7(text)\nclass Last(C300):\n    def run(self): eval(self.x)",
+		"many type tests":     numbered(500, "class C%[1]d: n = %[2]d\n") + tool + numbered(500, "    if isinstance(text, C%[1]d): return run(text, %[2]d)\n") + "def run(r, n): eval(r.code)",
+		"many hand-backs":     "def same(v): return v\n" + tool + "    r = os.a()\n" + strings.Repeat("    same(r).seen.append(text)\n", 3000) + "    if r.seen[0]: eval(r.seen[0])",
 		"endless validator":   "def v(n): return v(n) or v(n)\n" + tool + "    if v(ast.parse(text)): eval(text)",
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -127,7 +127,7 @@ func (p *pass) locate(values []ir.Value, path []string) []ir.Value {
 	for i, selector := range path {
 		var next []ir.Value
 		for _, v := range values {
-			for same := range p.root.At(v).HandedBack() {
+			for _, same := range p.root.At(v).HandedBack() {
 				values = append(values, same.V)
 			}
 		}

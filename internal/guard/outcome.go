@@ -130,10 +130,12 @@ func (p *pass) filled(collection link.Ref) Facts {
 
 // isGivenAway reports whether a value may be changed through a callee. One that only hands it back does not count.
 func isGivenAway(r link.Ref) bool {
-	return slices.ContainsFunc(r.Handovers(), func(h link.Handover) bool {
-		return h.Site.Original() != r.Original() || h.Fn.Mutates(h.Param) || isGivenAway(h.Site) ||
-			slices.ContainsFunc(r.Fn.Writes(), func(w link.Write) bool { return w.Root == h.Site.V })
-	})
+	same := r.HandedBack()
+	isPassed := func(r link.Ref) bool {
+		return slices.ContainsFunc(r.Handovers(), func(h link.Handover) bool { return !slices.Contains(same, h.Site) || h.Fn.Mutates(h.Param) })
+	}
+	return isPassed(r) || slices.ContainsFunc(same, isPassed) ||
+		slices.ContainsFunc(r.Fn.Writes(), func(w link.Write) bool { return slices.Contains(same, r.At(w.Root)) })
 }
 
 // unfilled returns what a list of objections shows by being empty: that the tests which add to it went the other way.

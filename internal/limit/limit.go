@@ -59,7 +59,7 @@ const (
 	// Queries and QueriesPerInstr bound the whole search.
 	Queries         = 200_000
 	QueriesPerInstr = 2
-	// Alternatives bounds the constants, or the word lists, that one value may be.
+	// Alternatives bounds the constants, the word lists, or the results of helpers that hand it back, that one value may be.
 	Alternatives = 16
 )
 

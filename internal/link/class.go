@@ -88,23 +88,34 @@ func (c *Class) Related(other *Class) bool {
 }
 
 func (c *Class) findKin() {
-	add := func(classes []*Class) {
+	var found, climbed intmap.Of[int32, bool]
+	add := func(classes ...*Class) {
 		for _, k := range classes {
-			c.kin = append(c.kin, k.index)
+			if !found.Get(k.index) {
+				found.Set(k.index, true)
+				c.kin = append(c.kin, k.index)
+			}
 		}
 	}
-	add(c.MRO)
-	add(c.implements)
-	add(c.Subs)
+	var climb func(k *Class)
+	climb = func(k *Class) {
+		if !climbed.Get(k.index) {
+			climbed.Set(k.index, true)
+			add(k)
+			for _, base := range k.bases {
+				climb(base)
+			}
+		}
+	}
+	climb(c)
+	add(c.implements...)
+	add(c.Subs...)
 	// Nearly any two Go interfaces have some implementer in common.
 	for i := 0; i < len(c.Subs) && c.Module.File.Language != project.Go; i++ {
-		sub := c.Subs[i]
-		if add(sub.implements); len(sub.bases) > 1 || slices.Contains(sub.implements, c) { // otherwise its ancestors are there already
-			add(sub.MRO)
-		}
+		climb(c.Subs[i])
+		add(c.Subs[i].implements...)
 	}
 	slices.Sort(c.kin)
-	c.kin = slices.Clone(slices.Compact(c.kin))
 }
 
 func (p *Program) buildHierarchy() {

@@ -172,7 +172,9 @@ func (p *Program) lookUp(v *view, name symbol) {
 	}
 	for i, c := 0, v.of.Class; i < classes; i++ {
 		if i > 0 {
-			c = v.of.Class.Subs[i-1]
+			if c = v.of.Class.Subs[i-1]; c.takesFromBase(name, spelled.text) && !slices.Contains(c.implements, v.of.Class) {
+				continue // that base is among the classes too
+			}
 		}
 		order, declared := c.MRO, false
 		if v.of.Kind == super {
@@ -191,6 +193,11 @@ func (p *Program) lookUp(v *view, name symbol) {
 			}
 		}
 	}
+}
+
+// takesFromBase reports whether a class has only one base, and leaves a name to it.
+func (c *Class) takesFromBase(name symbol, text string) bool {
+	return len(c.bases) == 1 && !c.defines.Get(name) && !slices.ContainsFunc(c.Fields, func(f ir.Field) bool { return f.Name == text })
 }
 
 // load returns what an attribute of any of the objects can be.

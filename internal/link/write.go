@@ -1,10 +1,10 @@
 package link
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/agentlint/agentlint/internal/ir"
+	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/model"
 )
 
@@ -31,7 +31,11 @@ func (r Ref) Step() (base Ref, selector string, ok bool) {
 
 // Original looks through the call of a function that only hands its argument back.
 func (r Ref) Original() Ref {
-	for arg := r.handsBack(); arg.Valid(); arg = r.handsBack() {
+	for range limit.Chain {
+		arg := r.handsBack()
+		if !arg.Valid() {
+			break
+		}
 		r = arg
 	}
 	return r
@@ -52,18 +56,21 @@ func (r Ref) handsBack() Ref {
 	return Ref{}
 }
 
-// HandedBack yields the calls whose result is the value itself.
-func (r Ref) HandedBack() iter.Seq[Ref] {
-	return func(yield func(Ref) bool) { r.yieldHandedBack(yield) }
-}
-
-func (r Ref) yieldHandedBack(yield func(Ref) bool) (more bool) {
-	for _, h := range r.Handovers() {
-		if h.Site.V > r.V && h.Site.handsBack() == r && (!yield(h.Site) || !h.Site.yieldHandedBack(yield)) {
-			return false
+// HandedBack returns the first few calls whose result is the value itself.
+func (r Ref) HandedBack() (calls []Ref) {
+	for next := 0; ; r, next = calls[next], next+1 {
+		for _, h := range r.Handovers() {
+			if len(calls) == limit.Alternatives {
+				return calls
+			}
+			if h.Site.V > r.V && h.Site.handsBack() == r && !slices.Contains(calls, h.Site) {
+				calls = append(calls, h.Site)
+			}
+		}
+		if next == len(calls) {
+			return calls
 		}
 	}
-	return true
 }
 
 // SelectorOf returns the selector for a key: itself if it is constant.

@@ -51,13 +51,14 @@ func (n *node) isImpossible() bool {
 }
 
 func isTypeTested(r link.Ref) bool {
-	return slices.ContainsFunc(r.Fn.Uses(r.V), func(v ir.Value) bool {
-		return r.At(v).Op() == model.IsInstance || v > r.V && r.At(v).Original() == r && isTypeTested(r.At(v))
-	})
+	isOperand := func(r link.Ref) bool {
+		return slices.ContainsFunc(r.Fn.Uses(r.V), func(v ir.Value) bool { return r.At(v).Op() == model.IsInstance })
+	}
+	return isOperand(r) || slices.ContainsFunc(r.HandedBack(), isOperand)
 }
 
 // typeTests yields the class in each test of a value that lies on every way to an instruction, and whether the value has passed it.
-func typeTests(r link.Ref, use ir.Value) iter.Seq2[link.Ref, bool] {
+func typeTests(r link.Ref, use ir.Value, passedOnly bool) iter.Seq2[link.Ref, bool] {
 	return func(yield func(link.Ref, bool) bool) {
 		if !isTypeTested(r) {
 			return
@@ -72,7 +73,10 @@ func typeTests(r link.Ref, use ir.Value) iter.Seq2[link.Ref, bool] {
 			for test.Instr().Op == ir.Compute && test.Instr().Name == ir.Not {
 				test, holds = test.Arg(0), !holds
 			}
-			if test.Op() == model.IsInstance && test.Call().Operand(0).Original() == r.Original() && test.Call().Operand(1).Valid() && !yield(test.Call().Operand(1), holds) {
+			if passedOnly && !holds || test.Op() != model.IsInstance || test.Call().Operand(0).Original() != r.Original() {
+				continue
+			}
+			if class := test.Call().Operand(1); class.Valid() && !yield(class, holds) {
 				return
 			}
 		}
@@ -81,7 +85,7 @@ func typeTests(r link.Ref, use ir.Value) iter.Seq2[link.Ref, bool] {
 
 // ruledOut returns what those tests have shown a value not to be, and what it is if that is one form.
 func (s *Search) ruledOut(r link.Ref, use ir.Value) (not, is form) {
-	for class, holds := range typeTests(r, use) {
+	for class, holds := range typeTests(r, use, false) {
 		if surely, perhaps := s.instances(class); holds {
 			if not |= anyForm &^ perhaps; class.Instr().Op == ir.Global {
 				is |= surely
@@ -95,12 +99,9 @@ func (s *Search) ruledOut(r link.Ref, use ir.Value) (not, is form) {
 
 // narrow notes the class that those tests show a record to have. It reports whether they agree with the tests nearer the sink.
 func (m *move) narrow() (possible bool) {
-	for class, holds := range typeTests(m.Ref, m.use) {
+	for class := range typeTests(m.Ref, m.use, true) {
 		classes := m.search.ownClasses(class)
-		if !holds || len(classes) == 0 {
-			continue
-		}
-		if m.class != nil && !slices.ContainsFunc(classes, m.class.Related) {
+		if m.class != nil && len(classes) > 0 && !slices.ContainsFunc(classes, m.class.Related) {
 			return false
 		}
 		if len(classes) == 1 && (m.class == nil || classes[0].Inherits(m.class)) {

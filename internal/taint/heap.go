@@ -38,7 +38,7 @@ func (s *Search) overwritten(n *node) bool {
 		return last >= 0
 	}
 	s.writtenByCallees(n, n.Ref, counts)
-	for same := range n.HandedBack() {
+	for _, same := range n.HandedBack() {
 		s.writtenHere(n, same, counts)
 		s.writtenByCallees(n, same, counts)
 	}
