@@ -17,7 +17,7 @@ import (
 // The verdicts on a flow's guards, from best to worst.
 var verdicts = []string{"sound", "not-understood", "broken", "absent"}
 
-func verdict(p *pass.Pass, f *pass.Flow) string {
+func verdict(f *pass.Flow) string {
 	claims := f.Standing()
 	for _, c := range claims {
 		if !c.IsPlain() && c.Rule != "skipped-guard" {
@@ -71,7 +71,7 @@ func entries(p *pass.Pass, withReach bool) []finding.Entry {
 	}
 	for _, f := range p.Flows {
 		if withReach && !f.IsWeak() {
-			addReach(&all[index[placeOf(f.Source)]], f.Sink, verdict(p, f))
+			addReach(&all[index[placeOf(f.Source)]], f.Sink, verdict(f))
 		}
 	}
 	slices.SortStableFunc(all, func(a, b finding.Entry) int {

@@ -27,7 +27,8 @@ type trail struct {
 // walk goes breadth first from a sink until found returns true.
 func (s *Search) walk(sink *sinks.Sink, all bool, touches func(*edge) bool, touched int, found func(visit) bool) {
 	s.epoch, s.walked = s.epoch+1, nil
-	queue := append(s.visits[:0], visit{node: s.roots[sink], touched: touched})
+	queue := s.visits[:0]
+	queue = append(queue, visit{node: s.roots[sink], touched: touched})
 	defer func() { s.visits = queue }()
 	for i := 0; i < len(queue) && queue[i].node != nil; i++ {
 		at := queue[i]
