@@ -40,15 +40,18 @@ func (l *lowerer) definition(n cst.Node) {
 
 func (l *lowerer) class(n cst.Node, decorators []ir.Value) ir.Value {
 	var bases []ir.Value
+	var metaclass string
 	for base := range l.Children(l.Field(n, "superclasses")) {
 		if l.Kind(base) == "keyword_argument" {
-			l.expr(l.Field(base, "value"))
+			if l.expr(l.Field(base, "value")); l.name(l.Field(base, "name")) == "metaclass" {
+				metaclass = l.text(l.Field(base, "value"))
+			}
 		} else {
 			bases = append(bases, l.expr(base))
 		}
 	}
 	name := l.Field(n, "name")
-	class := &ir.Class{Name: l.scope.prefix + l.name(name), Span: l.span(name), Decorators: decorators}
+	class := &ir.Class{Name: l.scope.prefix + l.name(name), Span: l.span(name), Metaclass: metaclass, Decorators: decorators}
 	index := int32(len(l.file.Classes))
 	l.file.Classes = append(l.file.Classes, class)
 	v := l.b.EmitAux(ir.NewClass, "", index, class.Span, bases...)

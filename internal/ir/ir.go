@@ -219,6 +219,7 @@ type Class struct {
 	Embeds     []*Type  // Go only
 	Interface  []Method // Go only: the methods that an interface lists
 	Alias      bool     // Go only: it is another name of some type
+	Metaclass  string   // Python only: as the source spells it
 	Decorators []Value
 }
 

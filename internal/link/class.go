@@ -35,6 +35,8 @@ type Class struct {
 	defines      intmap.Of[symbol, bool]
 	named        map[string]*Func // the last overload is the implementation
 	match        *model.Match
+	lenient      bool // a test for it can pass objects that do not inherit from it
+	unplaced     bool // it, or a descendant, may have ancestors that are not in its MRO
 }
 
 // QualifiedName returns the name that rows know the class by.
@@ -70,12 +72,7 @@ func (c *Class) Inherits(base *Class) bool {
 	return slices.Contains(c.MRO, base) || slices.Contains(c.implements, base)
 }
 
-// IsStructural reports whether objects can pass for instances of a class that they do not inherit from.
-func (c *Class) IsStructural() bool {
-	return len(c.Interface) > 0 || slices.ContainsFunc(c.Outside, func(name string) bool { return model.Last(name) == "Protocol" })
-}
-
-// Related reports whether one object can be an instance of both classes.
+// Related reports whether some class is known to inherit from both.
 func (c *Class) Related(other *Class) bool {
 	if c.family != other.family {
 		return false

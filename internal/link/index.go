@@ -49,13 +49,17 @@ func (p *Program) fileWrites(shared []sharedWrites) {
 		for _, w := range module.variables {
 			w.to.Writes = append(w.to.Writes, w.Write)
 		}
+		for _, c := range module.registries {
+			c.lenient = true
+		}
 	}
 }
 
 // sharedWrites are those of one module that other functions can see.
 type sharedWrites struct {
-	fields    []namedWrite
-	variables []variableWrite
+	fields     []namedWrite
+	variables  []variableWrite
+	registries []*Class // the abstract classes that it registers others with
 }
 
 type namedWrite struct {
@@ -95,6 +99,8 @@ func (p *indexer) indexWrites(fn *Func) {
 		switch in := r.Instr(); {
 		case in.Op == ir.Call:
 			p.callWrites(r.Call())
+		case in.Op == ir.Load && in.Name == "register":
+			p.registries = p.appendRegistries(p.registries, r.Arg(0))
 		case in.Op != ir.Store || r.Arg(1).Instr().Op == ir.Closure:
 		case in.Name == ir.Whole:
 			p.addWrite(r.V, r.Arg(0), "", r.Arg(1), Merge)

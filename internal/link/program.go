@@ -13,8 +13,8 @@ import (
 	"github.com/agentlint/agentlint/internal/project"
 )
 
-// A Program is a linked project. Methods that resolve a type or a name may add to it, so only
-// Objects, Variable and the methods of Ref, Call and Edge are safe for concurrent use.
+// A Program is a linked project. Methods that resolve a type or a name, or that read a callee's returns or a
+// function's flow, fill caches. Only those that merely look up, such as Objects and Variable, are safe for concurrent use.
 type Program struct {
 	Modules []*Module
 	Funcs   []*Func
@@ -141,5 +141,6 @@ func New(modules []*Module, jobs int) *Program {
 	}
 	p.settled, p.worklist, p.resolver = true, worklist{}, resolver{}
 	p.index()
+	p.qualifyTypeTests()
 	return p
 }

@@ -87,7 +87,7 @@ func isAbstract(fn *link.Func) bool {
 
 // construct follows a field of a new instance.
 func (s *Search) construct(n *node, e *link.Edge) {
-	if n.path == nil && n.state.isNot&anInstance != 0 || n.class != nil && !n.class.Related(e.New) {
+	if n.path == nil && n.state.isNot&anInstance != 0 || n.class != nil && !n.class.MayAlsoBe(e.New) {
 		return
 	}
 	if e.Fn != nil {

@@ -101,7 +101,7 @@ func (s *Search) ruledOut(r link.Ref, use ir.Value) (not, is form) {
 func (m *move) narrow() (possible bool) {
 	for class := range typeTests(m.Ref, m.use, true) {
 		classes := m.search.ownClasses(class)
-		if m.class != nil && len(classes) > 0 && !slices.ContainsFunc(classes, m.class.Related) {
+		if m.class != nil && len(classes) > 0 && !slices.ContainsFunc(classes, m.class.MayAlsoBe) {
 			return false
 		}
 		if len(classes) == 1 && (m.class == nil || classes[0].Inherits(m.class)) {
@@ -111,7 +111,7 @@ func (m *move) narrow() (possible bool) {
 	return true
 }
 
-// ownClasses returns the classes that a type test names, if all are the project's and have no instances but their own and their subclasses'.
+// ownClasses returns the classes that a type test names, if all are the project's and none is lenient.
 func (s *Search) ownClasses(named link.Ref) (classes []*link.Class) {
 	named = named.Original()
 	if in := named.Instr(); in.Op == ir.Make || in.Op == ir.Compute && in.Name == "|" {
@@ -128,7 +128,7 @@ func (s *Search) ownClasses(named link.Ref) (classes []*link.Class) {
 		return nil // a variable may hold classes that the linker has not seen
 	}
 	for o := range s.Objects(named) {
-		if o.Kind != link.Type || o.Class.IsStructural() {
+		if o.Kind != link.Type || o.Class.IsLenient() {
 			return nil
 		}
 		classes = append(classes, o.Class)
