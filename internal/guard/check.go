@@ -38,7 +38,7 @@ type Check struct {
 // Every call must pass the same test of which are wanted.
 func (a *Analyzer) Checks(r link.Ref, path []string, family sinks.Grammar, point ir.Value, wanted func(Check) bool) []Check {
 	var checks []Check
-	for p := range a.passesFor(r, path, family) {
+	for p := range a.passesFor(r, path, family, 0) {
 		if p.standings == nil {
 			p.standings = map[ir.Value][]Check{}
 			for v := range p.fn.Instrs {

@@ -56,7 +56,8 @@ type subject struct {
 	root   constant.Value
 	path   string
 	family sinks.Grammar
-	called bool // a caller asks what the function's results say
+	called bool     // a caller asks what the function's results say
+	since  ir.Value // if not 0, a write to the place, which voids the checks before it
 }
 
 const pathSeparator = "\x1f"
@@ -72,13 +73,18 @@ func (a *Analyzer) subjectOf(v constant.Value, below []string, family sinks.Gram
 		v.Ref, path = base, append(path, selector)
 	}
 	slices.Reverse(path)
-	return subject{v, strings.Join(append(path, below...), pathSeparator), family, false}
+	return subject{v, strings.Join(append(path, below...), pathSeparator), family, false, 0}
 }
 
 // At returns what is known, just before each of some instructions, of a value or of the part that a path selects.
 func (a *Analyzer) At(r link.Ref, path []string, family sinks.Grammar, points ...ir.Value) Facts {
+	return a.Since(0, r, path, family, points...)
+}
+
+// Since is At for the text that a write puts in the place: checks before the write have not seen it.
+func (a *Analyzer) Since(write ir.Value, r link.Ref, path []string, family sinks.Grammar, points ...ir.Value) Facts {
 	var facts Facts
-	for p := range a.passesFor(r, path, family) {
+	for p := range a.passesFor(r, path, family, write) {
 		for i, point := range points {
 			if point >= 0 && (i == 0 || point != points[0]) {
 				here := p.before(point)
@@ -94,11 +100,13 @@ func (a *Analyzer) At(r link.Ref, path []string, family sinks.Grammar, points ..
 }
 
 // passesFor yields the passes for a value's part, and for the list that the part is an element of.
-func (a *Analyzer) passesFor(r link.Ref, path []string, family sinks.Grammar) iter.Seq[*pass] {
+func (a *Analyzer) passesFor(r link.Ref, path []string, family sinks.Grammar, since ir.Value) iter.Seq[*pass] {
 	return func(yield func(*pass) bool) {
 		a.spent = 0
 		for {
-			if p := a.pass(a.subjectOf(constant.Of(r), path, family)); p != nil && !yield(p) {
+			s := a.subjectOf(constant.Of(r), path, family)
+			s.since = since
+			if p := a.pass(s); p != nil && !yield(p) {
 				return
 			}
 			if len(path) == 0 || path[len(path)-1][0] != 0 && ir.Position(path[len(path)-1]) < 0 {

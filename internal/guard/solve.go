@@ -94,11 +94,14 @@ func (p *pass) before(point ir.Value) Facts {
 	if p.progress != nil && p.progress[block]&pending != 0 {
 		p.progress[block], p.early = p.progress[block]|readEarly, true
 	}
-	facts := p.entry[block]
+	facts, from := p.entry[block], p.fn.Blocks[block].First
+	if p.since > 0 && p.since < point && p.fn.Instrs[p.since].Block == block {
+		facts, from = Facts{rank: facts.rank}, p.since
+	}
 	if len(p.effects) == 0 {
 		return facts
 	}
-	for _, e := range p.effectsFrom(p.fn.Blocks[block].First) {
+	for _, e := range p.effectsFrom(from) {
 		if e.at >= point {
 			break
 		} else if p.fn.Instrs[e.at].Block == block {
@@ -183,7 +186,7 @@ func (p *pass) completed(head int32, turn func(q *pass, pred int) Facts) Facts {
 		if collection.Op() == model.Enumerate {
 			path, list = "1", collection.Call().Operand(0)
 		}
-		if q := p.pass(subject{p.value(element), path, p.family, p.called}); q != nil && q != p {
+		if q := p.pass(subject{p.value(element), path, p.family, p.called, 0}); q != nil && q != p {
 			each := turns(q)
 			if p.consulted |= q.consulted; each.says() && !each.Unreachable() {
 				facts = facts.And(p.lift(list, "", each.Settled().And(Facts{Marks: every})))

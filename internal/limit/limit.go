@@ -40,7 +40,8 @@ const (
 	Builders = 5
 	// SinkQueries bounds the new queries into records and shared fields that one sink may add.
 	SinkQueries = 3000
-	// FarQueries is how often one value is followed deep in a record, or behind shared fields.
+	// FarQueries is how often one value is followed deep in a record, or behind shared fields: so often
+	// with a class that a type test has shown, and so often without.
 	FarQueries = 6
 	// Summaries is how many questions about records one function is asked.
 	Summaries = 12
@@ -85,7 +86,7 @@ const (
 	Rounds = 6
 	// GuardBlocks bounds the blocks that are solved in one function, over all subjects.
 	GuardBlocks = 200_000
-	// GuardSteps bounds the flags that are read for one subject, and GuardPasses the callees.
+	// GuardSteps bounds the flags that are read for one subject, and GuardPasses the callees that are read for one call alone.
 	GuardSteps  = 20_000
 	GuardPasses = 60
 	// ProbeSteps bounds one evaluation of a validator on one probe.

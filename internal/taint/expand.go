@@ -15,7 +15,7 @@ import (
 // expand adds the queries that a node's value depends on.
 func (s *Search) expand(n *node) {
 	in := n.Instr()
-	if n.isImpossible() || s.overwritten(n) {
+	if n.isImpossible() || s.overwritten(n) || n.only > 0 {
 		return
 	}
 	if source := s.sources.At(n.Ref); source != nil && in.Op != ir.Param {

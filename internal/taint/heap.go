@@ -26,10 +26,10 @@ func (s *Search) overwritten(n *node) bool {
 			return true
 		}
 		flow := n.Fn.Flow()
-		return flow.Precedes(at, n.read) && (last < 0 || at == last || flow.Precedes(last, at) && !flow.AlwaysPrecedes(at, last))
+		return (n.only == 0 || at == n.only) && flow.Precedes(at, n.read) && (last < 0 || at == last || flow.Precedes(last, at) && !flow.AlwaysPrecedes(at, last))
 	}
 	s.writtenHere(n, n.Ref, counts)
-	if op := n.Instr().Op; (op == ir.Make || op == ir.Call) && n.state.jumps == 0 {
+	if op := n.Instr().Op; (op == ir.Make || op == ir.Call) && n.state.jumps == 0 && n.only == 0 {
 		for _, w := range s.SharedWrites(n.Ref) {
 			s.jump(n, w.At(w.Value), w.V).within(n.Fn).write(w, w.Path, n.path)
 		}

@@ -3,6 +3,7 @@ package taint
 import (
 	"slices"
 
+	"github.com/agentlint/agentlint/internal/guard"
 	"github.com/agentlint/agentlint/internal/ir"
 	"github.com/agentlint/agentlint/internal/limit"
 	"github.com/agentlint/agentlint/internal/link"
@@ -22,7 +23,7 @@ type move struct {
 // step starts a move from a node to a value of the same function.
 func (s *Search) step(n *node, v ir.Value) move {
 	m := move{query: n.query, State: *n.state, search: s, parent: n, use: n.V, label: edge{at: n.Ref}}
-	m.V, m.class = v, nil
+	m.V, m.class, m.only = v, nil, 0
 	return m
 }
 
@@ -88,8 +89,17 @@ func (m move) follow() {
 		if facts.Unreachable() {
 			return
 		}
-		m.Facts = m.And(facts.Settled())
+		if facts = facts.Settled(); facts != (guard.Facts{}) {
+			m.followLateWrites(facts)
+		}
+		m.Facts = m.And(facts)
 	}
+	m.add()
+}
+
+// add puts the query in the graph.
+func (m *move) add() {
+	s := m.search
 	if m.State != *m.state {
 		m.state = s.settle(m.State)
 	}

@@ -10,6 +10,7 @@ type query struct {
 	link.Ref
 	exit  ir.Value // where the text leaves this function: a sink, a call, a return or a store
 	read  ir.Value // writes before this instruction count
+	only  ir.Value // if not 0, the one write to follow
 	path  *path
 	state *State
 	self  *link.Class // the narrowest class that the receiver is known to have
