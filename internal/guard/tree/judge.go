@@ -102,7 +102,7 @@ func (j *Judge) parsesWithin(c *link.Call, depth int) bool {
 }
 
 func (j *Judge) newTrial(root link.Ref, isSubject func(ir.Value) bool, point ir.Value) *trial {
-	return &trial{Judge: j, goal: newGoal(root, isSubject, point), wrapper: "%", results: map[probe]result{}}
+	return &trial{Judge: j, goal: newGoal(root, isSubject, point), wrapper: "%", results: map[probe]result{}, finished: map[probe][]finishedRun{}}
 }
 
 // Before judges whatever validates a subject between its definition and a point of its function.

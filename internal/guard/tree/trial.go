@@ -78,6 +78,17 @@ type trial struct {
 	baseline string // a harmless text that it accepts
 	steps    int
 	results  map[probe]result
+	finished map[probe][]finishedRun
+}
+
+// A finishedRun stands for every run on its probe that would choose as it did at the branches that it met.
+type finishedRun struct {
+	*machine
+	Outcome
+}
+
+func (r finishedRun) agrees(fixed map[decision]bool) bool {
+	return !slices.ContainsFunc(r.decisions, func(d decision) bool { return r.fixed[d] != fixed[d] })
 }
 
 type result struct {
@@ -94,18 +105,26 @@ func (t *trial) budget() int {
 }
 
 func (t *trial) once(p probe, fixed map[decision]bool) (*machine, Outcome) {
+	for _, earlier := range t.finished[p] {
+		if t.steps <= t.budget() && earlier.agrees(fixed) {
+			t.steps += earlier.steps
+			return earlier.machine, earlier.Outcome
+		}
+	}
 	m, f := &machine{Judge: t.Judge, probe: p, fixed: fixed}, t.newFrame(t.fn, nil)
 	defer t.release(f)
 	f.goal, t.met, m.lost = t.goal, false, t.steps > t.budget()
 	m.run(f, t.start)
-	switch t.steps += m.steps; {
-	case m.lost:
+	if t.steps += m.steps; m.lost {
 		t.steps += limit.TrialSteps / limit.Alternatives
 		return m, Undecided
-	case t.met:
-		return m, Accepted
 	}
-	return m, Rejected
+	outcome := Rejected
+	if t.met {
+		outcome = Accepted
+	}
+	t.finished[p] = append(t.finished[p], finishedRun{m, outcome})
+	return m, outcome
 }
 
 // search tries the branches that could not be computed, for some choice under which the probe is accepted.
