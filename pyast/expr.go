@@ -229,11 +229,17 @@ func (l *lowerer) selector(key cst.Node) (string, ir.Value) {
 	return ir.Any, l.expr(key)
 }
 
-func (l *lowerer) subscript(n cst.Node) ir.Value {
-	span, base, key := l.span(n), l.expr(l.Field(n, "value")), l.Field(n, "subscript")
+// firstIndex returns the index that selects in a subscript. It lowers the others, which may hold calls.
+func (l *lowerer) firstIndex(n cst.Node) cst.Node {
+	key := l.Field(n, "subscript")
 	for extra := l.After(key); key != cst.None && extra < l.After(n); extra = l.After(extra) {
 		l.expr(extra)
 	}
+	return key
+}
+
+func (l *lowerer) subscript(n cst.Node) ir.Value {
+	span, base, key := l.span(n), l.expr(l.Field(n, "value")), l.firstIndex(n)
 	if l.Kind(key) == "slice" {
 		bounds := [3]cst.Node{cst.None, cst.None, cst.None}
 		at, slot := l.span(key).Start, 0

@@ -54,6 +54,30 @@ func TestSpansSurviveMasking(t *testing.T) {
 	}
 }
 
+func TestCallsInEveryPosition(t *testing.T) {
+	for _, src := range []string{
+		"raise e from f()", "raise f() from None", "assert a, f()",
+		"m[0, f()]", "m[0, f()] = 1", "m[0, f()] += 1", "del m[0, f()]", "m[:, 1:f()] = 1", "m[::f()] = 1",
+		"for m[0, f()] in a: pass", "with a as m[0, f()]: pass", "a, *m[0, f()] = b",
+		"try: a.b\nexcept (E, f()): pass", "class C(B, k=f()): pass", "def g(*, a=f()): pass", "lambda a=f(): a",
+		"x = f'{a:{f()}}'", "x = {**f()}", "match a:\n case 1 if f(): pass",
+	} {
+		file, err := Lower([]byte(src+"\n"), nil)
+		if err != nil {
+			t.Fatalf("%q: %v", src, err)
+		}
+		var calls []string
+		for _, in := range file.Funcs[0].Instrs {
+			if in.Op == ir.Call {
+				calls = append(calls, src[in.Span.Start:in.Span.End])
+			}
+		}
+		if fmt.Sprint(calls) != "[f()]" {
+			t.Errorf("%q has the calls %q", src, calls)
+		}
+	}
+}
+
 func TestLimits(t *testing.T) {
 	numbered := func(n int, line string) string {
 		var text strings.Builder

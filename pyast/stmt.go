@@ -48,7 +48,11 @@ func (l *lowerer) stmt(n cst.Node) {
 	case "return_statement":
 		l.returns(n)
 	case "raise_statement":
-		l.b.Raise(l.expr(l.Child(n, 0)), l.span(n))
+		raised := l.expr(l.Child(n, 0))
+		if cause := l.Child(n, 1); cause != cst.None {
+			l.expr(cause)
+		}
+		l.b.Raise(raised, l.span(n))
 	case "assert_statement":
 		holds, fails := l.b.NewBlock(), l.b.NewBlock()
 		l.cond(l.Child(n, 0), holds, fails)
@@ -185,7 +189,7 @@ func (l *lowerer) assign(target cst.Node, v ir.Value) {
 		l.b.Emit(ir.Store, l.name(l.Field(target, "attribute")), span, l.expr(l.Field(target, "object")), v)
 	case "subscript":
 		args := []ir.Value{l.expr(l.Field(target, "value")), v}
-		selector, key := l.selector(l.Field(target, "subscript"))
+		selector, key := l.selector(l.firstIndex(target))
 		if key >= 0 {
 			args = append(args, key)
 		}
