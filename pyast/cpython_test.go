@@ -12,8 +12,9 @@ import (
 )
 
 // census prints, for each file of the standard library that CPython parses,
-// its functions, classes and calls. It leaves out the calls that lowering
-// drops on purpose: those in annotations, and any() or all() over a comprehension.
+// its functions, classes and calls, and whether it compiles. It leaves out the
+// calls that lowering drops on purpose: those in annotations, and any() or all()
+// over a comprehension.
 const census = `
 import ast, json, pathlib, sys, sysconfig, warnings
 warnings.simplefilter("ignore")
@@ -29,6 +30,12 @@ def walk(node):
 def quantifier(n):
     return getattr(n.func, "id", "") in ("any", "all") and n.args and isinstance(n.args[0], (ast.GeneratorExp, ast.ListComp))
 
+def compiles(path):
+    try:
+        return bool(compile(path.read_bytes(), path, "exec"))
+    except SyntaxError:
+        return False
+
 found = {}
 for path in sorted(pathlib.Path(sysconfig.get_path("stdlib")).glob(sys.argv[1])):
     try:
@@ -36,11 +43,11 @@ for path in sorted(pathlib.Path(sysconfig.get_path("stdlib")).glob(sys.argv[1]))
     except (SyntaxError, ValueError, RecursionError):
         continue
     if "site-packages" not in path.parts:
-        found[str(path)] = [
+        found[str(path)] = {"Compiles": compiles(path), "Counts": [
             sum(isinstance(n, (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)) for n in nodes),
             sum(isinstance(n, ast.ClassDef) for n in nodes),
             sum(isinstance(n, ast.Call) and not quantifier(n) for n in nodes),
-        ]
+        ]}
 print(json.dumps(found))
 `
 
@@ -57,11 +64,14 @@ func TestAgreesWithCPython(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var want map[string][3]int
+	var want map[string]struct {
+		Counts   [3]int
+		Compiles bool
+	}
 	if err := json.Unmarshal(out, &want); err != nil || len(want) < 100 {
 		t.Fatalf("%d files: %v", len(want), err)
 	}
-	for path, counts := range want {
+	for path, cpython := range want {
 		src, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
@@ -82,8 +92,11 @@ func TestAgreesWithCPython(t *testing.T) {
 				}
 			}
 		}
-		if got != counts {
-			t.Errorf("%s: functions, classes and calls are %v; CPython has %v", path, got, counts)
+		if got != cpython.Counts {
+			t.Errorf("%s: functions, classes and calls are %v; CPython has %v", path, got, cpython.Counts)
+		}
+		if !cpython.Compiles {
+			continue // its test suite has files that are invalid on purpose, where a warning is right
 		}
 		for _, span := range file.Broken {
 			t.Errorf("%s:%d: not read: %.60q", path, 1+strings.Count(string(src[:span.Start]), "\n"), src[span.Start:span.End])
