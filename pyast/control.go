@@ -207,14 +207,26 @@ func (l *lowerer) clauses(n cst.Node, exhausted int32, body func(next int32)) {
 }
 
 func (l *lowerer) comprehension(n cst.Node, kind string) ir.Value {
+	stars := l.unpacks[l.span(n).Start]
+	if stars == 2 {
+		kind = ir.Dict
+	}
 	result, done := l.b.Emit(ir.Make, kind, l.span(n)), l.b.NewBlock()
 	l.clauses(n, done, func(int32) {
 		element := l.Field(n, "body")
-		if l.Kind(element) == "pair" {
+		switch span := l.span(element); {
+		case l.Kind(element) == "pair":
 			key := l.expr(l.Field(element, "key"))
-			l.b.Flag(l.b.Emit(ir.Store, ir.Any, l.span(element), result, l.expr(l.Field(element, "value")), key), ir.Subscript)
-		} else {
-			l.b.Emit(ir.Store, ir.Each, l.span(element), result, l.expr(element))
+			l.b.Flag(l.b.Emit(ir.Store, ir.Any, span, result, l.expr(l.Field(element, "value")), key), ir.Subscript)
+		case stars == 2:
+			merged := l.expr(element)
+			key := l.b.Emit(ir.Load, ir.Each, span, merged)
+			value := l.b.Flag(l.b.Emit(ir.Load, ir.Any, span, merged, key), ir.Subscript)
+			l.b.Flag(l.b.Emit(ir.Store, ir.Any, span, result, value, key), ir.Subscript)
+		case stars == 1:
+			l.b.Emit(ir.Store, ir.Each, span, result, l.b.Emit(ir.Load, ir.Each, span, l.expr(element)))
+		default:
+			l.b.Emit(ir.Store, ir.Each, span, result, l.expr(element))
 		}
 	})
 	l.b.Start(done)
@@ -233,7 +245,7 @@ func (l *lowerer) quantified(n cst.Node) (comprehension cst.Node, all bool) {
 	if l.Kind(arg) == "argument_list" {
 		arg = l.Child(arg, 0)
 	}
-	if kind := l.Kind(arg); kind != "generator_expression" && kind != "list_comprehension" {
+	if kind := l.Kind(arg); kind != "generator_expression" && kind != "list_comprehension" || l.unpacks[l.span(arg).Start] > 0 {
 		return cst.None, false
 	}
 	return arg, name == "all"

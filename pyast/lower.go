@@ -1,4 +1,4 @@
-// Package pyast lowers Python source, up to 3.14, to the IR. It applies the
+// Package pyast lowers Python source, up to 3.15, to the IR. It applies the
 // language's scoping and removes its sugar. It is not a public API.
 package pyast
 
@@ -24,6 +24,7 @@ type lowerer struct {
 	outline bool                // statement spans are wanted
 	alias   cst.Node            // the target of the last "as" met inside an expression
 	types   map[string]*ir.Type // by their text; they are shared, so never changed
+	unpacks map[int32]int       // from the masker
 	loops   []loop
 	yields  ir.Value // the list that a generator's values go to
 }
@@ -78,7 +79,7 @@ func Lower(src []byte, outlined func(comment []byte) bool) (_ *ir.File, err erro
 	defer tree.Release()
 	outline := outlined != nil && slices.ContainsFunc(m.comments, func(c ir.Span) bool { return outlined(src[c.Start:c.End]) })
 	// A copy of the source would be a fifteenth of the heap.
-	l := &lowerer{Tree: tree, src: unsafe.String(unsafe.SliceData(src), len(src)), file: &ir.File{Broken: m.broken}, ascii: m.ascii, outline: outline, yields: ir.NoValue, types: map[string]*ir.Type{}}
+	l := &lowerer{Tree: tree, src: unsafe.String(unsafe.SliceData(src), len(src)), file: &ir.File{Broken: m.broken}, ascii: m.ascii, unpacks: m.unpacks, outline: outline, yields: ir.NoValue, types: map[string]*ir.Type{}}
 	if outline {
 		l.file.Comments = m.comments
 	}

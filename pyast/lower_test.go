@@ -115,6 +115,7 @@ func seed(f *testing.F) {
 	f.Add([]byte("x = f'{a:{b}>{c!r}} \\N{DASH} {d[\"k\"]}' rb'\\'' \\\r\n + '''\n#'''\n"))
 	f.Add([]byte("async def f(a, /, b=1, *, c):\n nonlocal d\n async with a as (e, *g), b: x.y[1:2, ::3] += await c\n while 1:\n  del a; continue\n else: assert {k: v for k, v in b if k}, 0\n"))
 	f.Add([]byte("match a, b:\n case [1, *r] | (str(s) as t,): pass\n case {**k}: yield from k\n case -1 | a.b | _: break\ntry: pass\nexcept* E as e: raise\ntype X[T] = T\n"))
+	f.Add([]byte("lazy import a; lazy from b import c\nf(*x for x in {**d for d in [*(e) for e in a]})\nmatch a:\n case +1: pass\n"))
 }
 
 // FuzzMask checks what the rest of the front end assumes of the pre-pass.
@@ -127,7 +128,7 @@ func FuzzMask(f *testing.F) {
 			t.Fatal("the copy has another length, or the source was changed")
 		}
 		for i, c := range m.out {
-			if c != src[i] && !strings.ContainsRune(" |_0fu", rune(c)) {
+			if c != src[i] && !strings.ContainsRune(" |_0fu-import", rune(c)) {
 				t.Fatalf("byte %d became %q", i, c)
 			}
 		}

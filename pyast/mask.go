@@ -20,7 +20,9 @@ type masker struct {
 	src, out []byte
 	at       int
 	depth    int
-	ascii    bool // so far, every word is
+	opened   [limit.Brackets + 1]int // where the bracket at each depth is
+	unpacks  map[int32]int           // the stars of each comprehension that unpacks, by where it starts
+	ascii    bool                    // so far, every word is
 	comments []ir.Span
 	broken   []ir.Span
 	err      error
@@ -85,7 +87,7 @@ func (m *masker) word() []byte {
 func (m *masker) statement() {
 	start := m.at
 	m.depth = 0
-	except := m.head()
+	except, matchCase := m.head()
 	for m.at < len(m.src) && m.err == nil {
 		switch c := m.src[m.at]; {
 		case c == '\n' && m.depth == 0:
@@ -98,6 +100,8 @@ func (m *masker) statement() {
 			m.out[m.at] = '|' // except A, B:
 		case c == ':' && m.depth == 0:
 			except = false
+		case c == '+' && matchCase:
+			m.out[m.at] = '-' // case +1:
 		}
 		if !m.token() {
 			m.discard(start)
@@ -106,52 +110,6 @@ func (m *masker) statement() {
 	}
 	if m.depth > 0 {
 		m.discard(start)
-	}
-}
-
-// head respells the start of a statement, and reports whether it is an except clause.
-func (m *masker) head() bool {
-	start := m.at
-	defer func() { m.at = start }()
-	first := string(m.word())
-	m.skipBlanks()
-	if first == "async" {
-		first = string(m.word())
-		m.skipBlanks()
-	}
-	switch first {
-	case "type", "def", "class":
-		if first == "type" && !isWord(m.peek(0)) {
-			m.out[start] = '_' // type(x).y = z is no alias
-			return false
-		}
-		m.word()
-		m.skipBlanks()
-		m.typeParameters()
-	case "print", "exec":
-		if m.peek(0) == '(' {
-			m.out[start] = '_' // never the Python 2 statement
-		}
-	}
-	return first == "except"
-}
-
-// typeParameters blanks [T = int]: the grammar lacks defaults, and the analysis needs none of it.
-func (m *masker) typeParameters() {
-	if m.peek(0) != '[' {
-		return
-	}
-	depth := 0
-	for i, c := range m.src[m.at:min(len(m.src), m.at+4096)] {
-		switch c {
-		case '[':
-			depth++
-		case ']':
-			if depth--; depth == 0 {
-				m.blank(m.at, m.at+i+1)
-				return
-			}
-		}
 	}
 }
 
@@ -195,6 +153,8 @@ func (m *masker) token() bool {
 	case '(', '[', '{':
 		if m.depth++; m.depth > limit.Brackets {
 			m.err = fmt.Errorf("its brackets nest more than %d levels deep", limit.Brackets)
+		} else {
+			m.opened[m.depth] = m.at
 		}
 	case ')', ']', '}':
 		m.depth = max(m.depth-1, 0)
@@ -222,6 +182,12 @@ func (m *masker) token() bool {
 func (m *masker) name() bool {
 	start := m.at
 	word := m.word()
+	switch string(word) {
+	case "import", "from":
+		m.lazyImport(start)
+	case "for":
+		m.unpacking()
+	}
 	if c := m.peek(0); c != '\'' && c != '"' || len(word) > 2 {
 		return true
 	}
